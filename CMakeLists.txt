@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.20)
+project(profmend VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Mends stale sample profiles inside LTO links")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+option(PROFMEND_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PROFMEND_WERROR "Treat warnings as errors" OFF)
+set(PROFMEND_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE PROFMEND_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -ffp-contract=off -fno-semantic-interposition $<$<BOOL:${PROFMEND_WERROR}>:-Werror>)
+if(PROFMEND_SANITIZE)
+  add_compile_options(-fsanitize=${PROFMEND_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PROFMEND_SANITIZE})
+endif()
+
+find_program(PROFMEND_LLVM_CONFIG NAMES llvm-config-22 llvm-config-19 llvm-config REQUIRED
+             DOC "llvm-config of the LLVM that compiles the programs to be linked")
+foreach(query version bindir includedir libdir)
+  string(TOUPPER ${query} variable)
+  execute_process(COMMAND ${PROFMEND_LLVM_CONFIG} --${query} OUTPUT_VARIABLE PROFMEND_LLVM_${variable}
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+string(REGEX MATCH "^[0-9]+" PROFMEND_LLVM_MAJOR ${PROFMEND_LLVM_VERSION})
+add_compile_definitions(PROFMEND_LLVM_MAJOR=${PROFMEND_LLVM_MAJOR}
+                        PROFMEND_LLVM_BINDIR="${PROFMEND_LLVM_BINDIR}"
+                        PROFMEND_LLVM_LIBDIR="${PROFMEND_LLVM_LIBDIR}")
+find_package(PkgConfig REQUIRED)
+
+# The build folder has the layout of an installed prefix, and the parts find one another by relative
+# paths, so both can be moved: bin/, lib/ and, for what users do not call, lib/profmend/.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(PROFMEND_PRIVATE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/profmend)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+add_subdirectory(lib)
+add_subdirectory(ldplugin)
+if(PROFMEND_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,56 @@
+/* The stage as a link sees it: give it options and the chosen bitcode, run it, and take back rewritten
+ * bitcode with what LLVM's backends need. All results live until profmend_link_free. */
+#ifndef PROFMEND_LINK_H
+#define PROFMEND_LINK_H
+
+#include "profmend/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct profmend_link profmend_link;
+
+/* Receives the summary line and warnings, without a program name or a newline. */
+typedef void profmend_listener(void *user, bool is_warning, const char *message);
+
+profmend_link *profmend_link_new(profmend_listener *listener, void *user);
+void profmend_link_free(profmend_link *link);
+
+/* Sets one option, spelled as in docs/options.md without its "profmend-" prefix: "profile=app.prof",
+ * "jobs=4". Fails on an unknown name or a bad value. */
+bool profmend_link_option(profmend_link *link, const char *option, profmend_error *error);
+
+/* Adds a bitcode file that the linker chose, in link order, and returns its index. `name` is for
+ * messages. The bytes must outlive the link. */
+size_t profmend_link_add(profmend_link *link, const char *name, profmend_bytes bitcode);
+
+/* Says that the linker prefers another file's definition of `symbol` to this module's. Among the
+ * definitions that remain, the first wins. */
+void profmend_link_discard(profmend_link *link, size_t module, const char *symbol);
+
+/* Scans, mends and applies, and writes the files that the options ask for. */
+bool profmend_link_run(profmend_link *link, profmend_error *error);
+
+/* A module's rewritten bitcode, with the same symbols; empty when the original is to be linked. */
+profmend_bytes profmend_link_bitcode(const profmend_link *link, size_t module);
+
+/* The profile for LLVM's backends; empty when there is none. Whatever a backend reads from it is
+ * reflected in the hashes of the rewritten modules, so a ThinLTO cache key may leave it out. */
+profmend_bytes profmend_link_backend_profile(const profmend_link *link);
+
+/* LLVM options for the backends, such as "-salvage-stale-profile=false", ending in NULL. They go before
+ * the user's own. */
+const char *const *profmend_link_llvm_options(const profmend_link *link);
+
+/* The program's shapes, for the output's .debug_profmend section; empty when there are none. */
+profmend_bytes profmend_link_shapes(const profmend_link *link);
+
+/* The files besides bitcode that the run read, for dependency files, ending in NULL. */
+const char *const *profmend_link_dependencies(const profmend_link *link);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

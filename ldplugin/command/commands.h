@@ -1,0 +1,16 @@
+/* The subcommands of `profmend`, a file each. */
+#pragma once
+
+#include <getopt.h>
+
+#include "support/error.h"
+
+typedef struct pm_command {
+  const char *name;
+  const char *summary; /* One line for `profmend --help`. */
+  const char *help;    /* All of `profmend NAME --help`. */
+  /* Returns the exit status. A message left in `error` is printed. argv[0] is the subcommand. */
+  int (*run)(int argc, char **argv, pm_error *error);
+} pm_command;
+
+enum { PM_EXIT_USAGE = 2 };

@@ -1,0 +1,52 @@
+/* Places instructions in the inline tree of their function, as LLVM's sample loader does. */
+#pragma once
+
+#include <llvm-c/Types.h>
+
+#include "shape/shape.h"
+#include "support/error.h"
+
+/* One inlined body, or the function itself. Copies that optimisation made of a body share a frame. */
+typedef struct pm_frame {
+  struct pm_frame *parent; /* NULL for the function itself. */
+  const pm_name *name;
+  pm_location site; /* Of the call, in the parent. */
+  pm_site_kind site_kind;
+  LLVMMetadataRef call_location, subprogram; /* Either may be NULL. */
+  uint32_t index;                            /* In pm_frames.list, after its parent's. */
+} pm_frame;
+
+/* Set the first four fields and zero the rest. Serves one module. */
+typedef struct pm_frames {
+  pm_arena *arena;
+  pm_names *names;
+  LLVMContextRef context;
+  bool has_probes;
+  bool has_fs_discriminators; /* How base discriminators of lines are encoded. */
+
+  PM_VECTOR(pm_frame *) list; /* Of the current function, which comes first. */
+  pm_map scopes, by_location, by_call;
+} pm_frames;
+
+/* Where an instruction stands. */
+typedef struct pm_place {
+  pm_frame *frame; /* NULL when that is unknown. */
+  bool is_site;    /* It is a probe, a probed call, or has a line that a profile can name. */
+  pm_location location;
+  pm_site_kind kind;
+  LLVMMetadataRef debug_location;
+} pm_place;
+
+void pm_frames_enter(pm_frames *frames, LLVMValueRef function);
+pm_place pm_frames_place(pm_frames *frames, LLVMValueRef instruction);
+
+/* The name that profiles know a function by. */
+const pm_name *pm_function_name(pm_names *names, LLVMValueRef function);
+
+/* Whether the instruction is a call of llvm.pseudoprobe. */
+bool pm_is_block_probe(LLVMValueRef instruction);
+
+/* LLVM-C has no getter for discriminators, so they are read from LLVM's private layout. The check proves
+ * that layout on a known value; call it once before any module is read. */
+bool pm_discriminator_check(pm_error *error);
+uint32_t pm_discriminator_of(LLVMMetadataRef debug_location);

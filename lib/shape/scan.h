@@ -1,0 +1,39 @@
+/* What scanning one module finds: its shapes, and the facts that mend needs but no binary stores. */
+#pragma once
+
+#include "shape/shape.h"
+
+/* The instructions that one site of a body accounts for, leaving out bodies inlined there. */
+typedef struct pm_cost {
+  pm_location location;
+  uint32_t size;
+  uint32_t call_type; /* Hash of the function type of an indirect call that is still there; else 0. */
+} pm_cost;
+
+/* A node of a definition's inline tree. Copies of one inlined call are one node. */
+typedef struct pm_body {
+  const pm_name *name;
+  pm_location site;                     /* In the parent; zero for the definition itself. */
+  uint32_t size;                        /* IR instructions, with those of the bodies inlined into it. */
+  PM_VECTOR(pm_cost) costs;             /* Sorted by location. */
+  PM_VECTOR(struct pm_body *) children; /* Sorted by site, then GUID, as contexts are. */
+} pm_body;
+
+typedef struct pm_definition {
+  const pm_name *symbol; /* As the linker knows it; body->name is what profiles call it. */
+  pm_body *body;
+  uint32_t type; /* Hash of its function type, as in pm_cost. */
+  bool is_local;
+  bool is_copy;    /* available_externally: the real definition is elsewhere. */
+  bool can_inline; /* Not noinline, optnone or interposable, and free of va_start, indirectbr and setjmp. */
+} pm_definition;
+
+typedef struct pm_scan {
+  pm_shapes shapes; /* Empty when the module has neither probes nor line tables. */
+  PM_VECTOR(pm_definition) definitions;
+  pm_name_list declarations; /* Functions that it only declares, without intrinsics. */
+  pm_name_list vtables;      /* Defined or declared. */
+  bool has_line_tables;
+  bool has_fs_discriminators; /* Compiled with -enable-fs-discriminator, as far as its lines show. */
+  bool has_profile;           /* Compiled with a sample profile. */
+} pm_scan;

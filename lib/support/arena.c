@@ -1,0 +1,104 @@
+#include "support/arena.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer each allocation is a chunk of its own, so that overruns are seen. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SHARE_CHUNKS 0
+#elif defined(__has_feature)
+#define SHARE_CHUNKS !__has_feature(address_sanitizer)
+#else
+#define SHARE_CHUNKS 1
+#endif
+
+enum { ALIGNMENT = 8, CHUNK_SIZE = 64 << 10 };
+
+typedef struct chunk {
+  struct chunk *next;
+  _Alignas(ALIGNMENT) char bytes[];
+} chunk;
+
+struct pm_arena {
+  chunk *chunks;
+  chunk *current; /* The one that small allocations are cut from. */
+  size_t used;
+};
+
+void *pm_checked(void *allocation) {
+  if (!allocation) {
+    fputs("profmend: error: out of memory\n", stderr);
+    _Exit(EXIT_FAILURE);
+  }
+  return allocation;
+}
+
+pm_arena *pm_arena_new(void) {
+  return pm_checked(calloc(1, sizeof(pm_arena)));
+}
+
+void pm_arena_reset(pm_arena *arena) {
+  for (chunk *each = arena->chunks, *next; each; each = next) {
+    next = each->next;
+    if (each != arena->current)
+      free(each);
+  }
+  arena->chunks = arena->current;
+  if (arena->current) {
+    arena->current->next = NULL;
+    memset(arena->current->bytes, 0, arena->used);
+  }
+  arena->used = 0;
+}
+
+void pm_arena_free(pm_arena *arena) {
+  if (!arena)
+    return;
+  arena->current = NULL;
+  pm_arena_reset(arena);
+  free(arena);
+}
+
+static chunk *add_chunk(pm_arena *arena, size_t size) {
+  chunk *added = pm_checked(calloc(1, sizeof(chunk) + size));
+  added->next = arena->chunks;
+  return arena->chunks = added;
+}
+
+void *pm_arena_alloc(pm_arena *arena, size_t count, size_t size) {
+  size_t bytes;
+  if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+    return pm_checked(NULL);
+  if (!SHARE_CHUNKS || bytes > CHUNK_SIZE / 8)
+    return add_chunk(arena, bytes)->bytes;
+  bytes = (bytes + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
+  if (!arena->current || arena->used + bytes > CHUNK_SIZE) {
+    arena->current = add_chunk(arena, CHUNK_SIZE);
+    arena->used = 0;
+  }
+  arena->used += bytes;
+  return arena->current->bytes + arena->used - bytes;
+}
+
+void *pm_arena_copy(pm_arena *arena, const void *data, size_t size) {
+  void *copy = pm_arena_alloc(arena, size + 1, 1);
+  return size ? memcpy(copy, data, size) : copy;
+}
+
+char *pm_arena_string(pm_arena *arena, const char *text) {
+  return pm_arena_copy(arena, text, strlen(text));
+}
+
+char *pm_arena_format(pm_arena *arena, const char *format, ...) {
+  char *text;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  char *copy = pm_arena_string(arena, pm_checked(length < 0 ? NULL : text));
+  free(text);
+  return copy;
+}

@@ -1,0 +1,23 @@
+/* Whole-file input and output. Errors name the path. */
+#pragma once
+
+#include "support/bytes.h"
+#include "support/error.h"
+
+/* The largest file that is read. */
+#define PM_FILE_SIZE_LIMIT ((uint64_t)16 << 30)
+
+typedef struct pm_file {
+  pm_bytes bytes;
+  bool is_mapped;
+} pm_file;
+
+/* Maps a regular file, or reads a pipe to its end. Closing a zeroed or failed pm_file does nothing. */
+bool pm_file_open(pm_file *file, const char *path, pm_error *error);
+void pm_file_close(pm_file *file);
+
+/* Replaces the file whole or not at all. "-" is standard output; devices and pipes are written in place. */
+bool pm_file_write(const char *path, pm_bytes bytes, pm_error *error);
+
+/* Writes all the bytes to a descriptor, or returns false with errno set. */
+bool pm_descriptor_write(int descriptor, pm_bytes bytes);
