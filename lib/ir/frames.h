@@ -6,6 +6,9 @@
 #include "shape/shape.h"
 #include "support/error.h"
 
+/* Code inlined deeper than this has no frame, and so no profile. */
+enum { PM_INLINE_DEPTH_LIMIT = 200 };
+
 /* One inlined body, or the function itself. Copies that optimisation made of a body share a frame. */
 typedef struct pm_frame {
   struct pm_frame *parent; /* NULL for the function itself. */
@@ -14,9 +17,10 @@ typedef struct pm_frame {
   pm_site_kind site_kind;
   LLVMMetadataRef call_location, subprogram; /* Either may be NULL. */
   uint32_t index;                            /* In pm_frames.list, after its parent's. */
+  uint32_t depth;
 } pm_frame;
 
-/* Set the first four fields and zero the rest. Serves one module. */
+/* Set the first five fields and zero the rest. Serves one module. */
 typedef struct pm_frames {
   pm_arena *arena;
   pm_names *names;
@@ -45,6 +49,9 @@ const pm_name *pm_function_name(pm_names *names, LLVMValueRef function);
 
 /* Whether the instruction is a call of llvm.pseudoprobe. */
 bool pm_is_block_probe(LLVMValueRef instruction);
+
+/* Whether a module without probes was compiled with -enable-fs-discriminator, as far as its lines show. */
+bool pm_module_has_fs_discriminators(LLVMModuleRef module);
 
 /* LLVM-C has no getter for discriminators, so they are read from LLVM's private layout. The check proves
  * that layout on a known value; call it once before any module is read. */

@@ -15,7 +15,8 @@ typedef enum pm_site_kind {
 
 #define PM_NO_SITE UINT32_MAX
 
-/* A probe, or a line with a base discriminator. Those that optimisation removed are absent. */
+/* A probe, or a line with a base discriminator. Those that optimisation removed are absent, so a shape can be
+ * empty. */
 typedef struct pm_site {
   pm_location location;
   const pm_name *callee; /* Of a direct call, where known. */
@@ -40,10 +41,12 @@ typedef struct pm_shape {
   PM_VECTOR(pm_edge) edges; /* Sorted, without repeats. */
 } pm_shape;
 
+typedef PM_VECTOR(pm_shape *) pm_shape_list;
+
 /* The shapes of a module or a program. One name can have several, with different checksums. */
 typedef struct pm_shapes {
   bool has_probes; /* Locations are probe ids, not lines. */
-  PM_VECTOR(pm_shape *) list;
+  pm_shape_list list;
 } pm_shapes;
 
 /* The index of the site at a location, or PM_NO_SITE. */

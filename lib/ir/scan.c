@@ -1,0 +1,128 @@
+#include "ir/scan.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+#include "ir/fingerprint.h"
+#include "ir/flatten.h"
+#include "shape/merge.h"
+
+/* Everything that the module shows of one source function. */
+typedef struct source_function {
+  const pm_name *name;
+  uint64_t checksum;
+  pm_shape_list copies;
+} source_function;
+
+typedef struct scanner {
+  pm_arena *arena;
+  pm_frames frames; /* Its arena holds what the result does not need. */
+  pm_scan *scan;
+  PM_VECTOR(source_function *) functions;
+  pm_map functions_by_guid;
+} scanner;
+
+static source_function *add_function(scanner *self, const pm_name *name) {
+  void **slot = pm_map_slot(self->frames.arena, &self->functions_by_guid, name->guid);
+  if (!*slot) {
+    source_function *added = *slot = PM_NEW(self->frames.arena, source_function, 1);
+    added->name = name;
+    PM_PUSH(self->frames.arena, self->functions, added);
+  }
+  return *slot;
+}
+
+/* Each descriptor is {GUID, checksum, name}. */
+static void read_descriptors(scanner *self, LLVMModuleRef module) {
+  static const char key[] = "llvm.pseudo_probe_desc";
+  unsigned count = LLVMGetNamedMetadataNumOperands(module, key);
+  LLVMValueRef *descriptors = PM_NEW(self->frames.arena, LLVMValueRef, count);
+  LLVMGetNamedMetadataOperands(module, key, descriptors);
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef fields[3];
+    if (LLVMGetMDNodeNumOperands(descriptors[i]) != PM_LENGTH(fields))
+      continue;
+    LLVMGetMDNodeOperands(descriptors[i], fields);
+    unsigned length;
+    const char *text = fields[2] ? LLVMGetMDString(fields[2], &length) : NULL;
+    if (!text || !LLVMIsAConstantInt(fields[1]))
+      continue;
+    source_function *function = add_function(self, pm_names_intern(self->frames.names, text, length));
+    if (!function->checksum)
+      function->checksum = LLVMConstIntGetZExtValue(fields[1]);
+  }
+  self->frames.has_probes = LLVMGetNamedMetadata(module, key, sizeof key - 1);
+}
+
+static bool has_attribute(LLVMValueRef function, const char *name) {
+  return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                     LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
+static const pm_name *symbol_of(scanner *self, LLVMValueRef global) {
+  size_t length;
+  const char *text = LLVMGetValueName2(global, &length);
+  return pm_names_intern(self->frames.names, length ? text : "", length);
+}
+
+static void scan_definition(scanner *self, LLVMValueRef function) {
+  pm_flattened flattened = pm_function_flatten(self->arena, &self->frames, function);
+  PM_EACH (shape, flattened.shapes) {
+    source_function *source = self->frames.has_probes
+                                  ? pm_map_get(&self->functions_by_guid, (*shape)->name->guid)
+                                  : add_function(self, (*shape)->name);
+    if (source)
+      PM_PUSH(self->frames.arena, source->copies, *shape);
+  }
+  LLVMLinkage linkage = LLVMGetLinkage(function);
+  bool is_interposable = linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage;
+  pm_definition definition = {
+      .symbol = symbol_of(self, function),
+      .body = flattened.body,
+      .type = pm_function_type_hash(LLVMGlobalGetValueType(function)),
+      .is_local = linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage,
+      .is_copy = linkage == LLVMAvailableExternallyLinkage,
+      .can_inline = flattened.can_inline && !is_interposable && !has_attribute(function, "noinline"),
+  };
+  PM_PUSH(self->arena, self->scan->definitions, definition);
+  self->scan->has_line_tables |= LLVMGetSubprogram(function) != NULL;
+}
+
+/* A function that optimisation removed whole has an empty shape: its name and checksum still pair it. */
+static void merge_copies(scanner *self) {
+  PM_EACH (each, self->functions) {
+    source_function *source = *each;
+    pm_shape *shape = pm_shape_merge(self->arena, &source->copies);
+    shape->name = source->name;
+    shape->checksum = source->checksum;
+    PM_PUSH(self->arena, self->scan->shapes.list, shape);
+  }
+}
+
+pm_scan *pm_module_scan(pm_arena *arena, pm_names *names, LLVMModuleRef module) {
+  scanner self = {.arena = arena, .scan = PM_NEW(arena, pm_scan, 1)};
+  self.frames = (pm_frames){.arena = pm_arena_new(), .names = names, .context = LLVMGetModuleContext(module)};
+  pm_scan *scan = self.scan;
+  read_descriptors(&self, module);
+  scan->shapes.has_probes = self.frames.has_probes;
+  scan->has_fs_discriminators = !self.frames.has_probes && pm_module_has_fs_discriminators(module);
+  self.frames.has_fs_discriminators = scan->has_fs_discriminators;
+  scan->has_profile = LLVMGetModuleFlag(module, "ProfileSummary", strlen("ProfileSummary"));
+
+  for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each)) {
+    if (!LLVMIsDeclaration(each))
+      scan_definition(&self, each);
+    else if (!LLVMGetIntrinsicID(each))
+      PM_PUSH(arena, scan->declarations, pm_function_name(names, each));
+  }
+  for (LLVMValueRef each = LLVMGetFirstGlobal(module); each; each = LLVMGetNextGlobal(each)) {
+    size_t length;
+    const char *text = LLVMGetValueName2(each, &length);
+    if (length > 4 && !memcmp(text, "_ZTV", 4))
+      PM_PUSH(arena, scan->vtables, symbol_of(&self, each));
+  }
+  merge_copies(&self);
+  pm_arena_free(self.frames.arena);
+  return scan;
+}

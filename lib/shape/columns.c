@@ -1,0 +1,204 @@
+#include "shape/columns.h"
+
+#include <string.h>
+
+#include "support/hash.h"
+
+/* A site's flags: its kind, which fields follow, and how its leader is given. */
+enum {
+  KIND_MASK = 3,
+  HAS_CALLEE = 4,
+  HAS_FINGERPRINT = 8,
+  HAS_DISCRIMINATOR = 16,
+  LEADER_SELF = 32,
+  LEADER_AS_BEFORE = 64,
+  LEADER_GIVEN = LEADER_SELF | LEADER_AS_BEFORE,
+};
+
+/* A reference is 0 for a text's first use, else how many new texts back it was first used. */
+static void write_text(pm_column_writer *writer, const char *text, size_t length) {
+  void **slot = pm_map_slot(writer->arena, &writer->name_numbers, pm_hash_bytes(text, length));
+  const uint32_t *number = *slot;
+  pm_buffer_uleb(&writer->columns[PM_COLUMN_REFERENCES], number ? writer->name_numbers.count - *number : 0);
+  if (!number) {
+    uint32_t next = writer->name_numbers.count - 1;
+    *slot = pm_arena_copy(writer->arena, &next, sizeof next);
+    pm_buffer_sized(&writer->columns[PM_COLUMN_NAMES], (pm_bytes){(const uint8_t *)text, length});
+  }
+}
+
+void pm_column_write_name(pm_column_writer *writer, const pm_name *name) {
+  write_text(writer, name->text ? name->text : "", name->length);
+}
+
+static unsigned site_flags(const pm_site *site, uint32_t index, const pm_site *before) {
+  unsigned flags = site->kind | (site->callee ? HAS_CALLEE : 0) | (site->fingerprint ? HAS_FINGERPRINT : 0) |
+                   (site->location.discriminator ? HAS_DISCRIMINATOR : 0);
+  if (site->leader == PM_NO_SITE)
+    return flags;
+  if (site->leader == index)
+    return flags | LEADER_SELF;
+  return flags | (site->leader == before->leader ? LEADER_AS_BEFORE : LEADER_GIVEN);
+}
+
+static void write_sites(pm_column_writer *writer, const pm_shape *shape) {
+  pm_buffer *columns = writer->columns;
+  pm_buffer_uleb(&columns[PM_COLUMN_COUNTS], shape->sites.count);
+  pm_site before = {.leader = PM_NO_SITE};
+  for (uint32_t i = 0; i < shape->sites.count; i++) {
+    const pm_site *site = &shape->sites.items[i];
+    unsigned flags = site_flags(site, i, &before);
+    pm_buffer_uleb(&columns[PM_COLUMN_FLAGS], flags);
+    pm_buffer_uleb(&columns[PM_COLUMN_LOCATIONS], site->location.offset - before.location.offset);
+    if (flags & HAS_DISCRIMINATOR)
+      pm_buffer_uleb(&columns[PM_COLUMN_LOCATIONS], site->location.discriminator);
+    pm_buffer_sleb(&columns[PM_COLUMN_LINES], (int64_t)site->line - before.line);
+    pm_buffer_uleb(&columns[PM_COLUMN_COLUMNS], site->column);
+    if (site->callee)
+      pm_column_write_name(writer, site->callee);
+    if (site->fingerprint)
+      pm_buffer_uleb(&columns[PM_COLUMN_FINGERPRINTS], site->fingerprint);
+    if ((flags & LEADER_GIVEN) == LEADER_GIVEN)
+      pm_buffer_sleb(&columns[PM_COLUMN_EDGES], (int64_t)site->leader - i);
+    before = *site;
+  }
+}
+
+static void write_shape(pm_column_writer *writer, const pm_shape *shape, bool has_probes) {
+  pm_buffer *columns = writer->columns;
+  pm_column_write_name(writer, shape->name);
+  const char *path = shape->file && shape->file->text ? shape->file->text : "";
+  const char *slash = writer->drops_folders ? strrchr(path, '/') : NULL, *file = slash ? slash + 1 : path;
+  write_text(writer, file, strlen(file));
+  pm_buffer_uleb(&columns[PM_COLUMN_COUNTS], shape->line);
+  if (has_probes)
+    pm_buffer_u64(&columns[PM_COLUMN_CHECKSUMS], shape->checksum);
+  write_sites(writer, shape);
+  pm_buffer_uleb(&columns[PM_COLUMN_COUNTS], shape->edges.count);
+  uint32_t from = 0;
+  PM_EACH (edge, shape->edges) {
+    pm_buffer_uleb(&columns[PM_COLUMN_EDGES], edge->from - from);
+    pm_buffer_sleb(&columns[PM_COLUMN_EDGES], (int64_t)edge->to - edge->from);
+    from = edge->from;
+  }
+}
+
+void pm_column_write_shapes(pm_column_writer *writer, const pm_shapes *shapes) {
+  pm_buffer_uleb(&writer->columns[PM_COLUMN_FLAGS], shapes->has_probes);
+  pm_buffer_uleb(&writer->columns[PM_COLUMN_COUNTS], shapes->list.count);
+  PM_EACH (shape, shapes->list)
+    write_shape(writer, *shape, shapes->has_probes);
+}
+
+void pm_column_writer_finish(pm_column_writer *writer, pm_buffer *out) {
+  for (int i = 0; i < PM_COLUMN_COUNT; i++) {
+    pm_buffer_sized(out, pm_buffer_bytes(&writer->columns[i]));
+    pm_buffer_free(&writer->columns[i]);
+  }
+}
+
+pm_column_reader pm_column_reader_open(pm_arena *arena, pm_names *names, pm_bytes bytes) {
+  pm_column_reader reader = {.arena = arena, .names = names, .budget = bytes.size};
+  pm_cursor cursor = pm_cursor_over(bytes);
+  for (int i = 0; i < PM_COLUMN_COUNT; i++)
+    reader.columns[i] = pm_cursor_over(pm_cursor_sized(&cursor));
+  if (cursor.failed || cursor.left)
+    pm_column_reader_fail(&reader);
+  return reader;
+}
+
+void pm_column_reader_fail(pm_column_reader *reader) {
+  for (int i = 0; i < PM_COLUMN_COUNT; i++)
+    pm_cursor_fail(&reader->columns[i]);
+}
+
+bool pm_column_reader_finish(const pm_column_reader *reader) {
+  for (int i = 0; i < PM_COLUMN_COUNT; i++)
+    if (reader->columns[i].failed || reader->columns[i].left)
+      return false;
+  return true;
+}
+
+uint32_t pm_column_read_count(pm_column_reader *reader) {
+  uint64_t count = pm_cursor_uleb(&reader->columns[PM_COLUMN_COUNTS]);
+  if (count > reader->budget || count >= UINT32_MAX) {
+    pm_column_reader_fail(reader);
+    return 0;
+  }
+  reader->budget -= count;
+  return (uint32_t)count;
+}
+
+const pm_name *pm_column_read_name(pm_column_reader *reader) {
+  uint64_t back = pm_cursor_uleb(&reader->columns[PM_COLUMN_REFERENCES]);
+  if (back && back <= reader->known.count)
+    return reader->known.items[reader->known.count - back];
+  if (back)
+    pm_column_reader_fail(reader);
+  pm_bytes text = pm_cursor_sized(&reader->columns[PM_COLUMN_NAMES]);
+  const pm_name *name = pm_names_intern(reader->names, text.size ? (const char *)text.data : "", text.size);
+  PM_PUSH(reader->arena, reader->known, name);
+  return name;
+}
+
+static uint32_t read_site_index(pm_column_reader *reader, const pm_shape *shape, uint64_t base,
+                                uint64_t step) {
+  if (base + step < shape->sites.count)
+    return (uint32_t)(base + step);
+  pm_column_reader_fail(reader);
+  return 0;
+}
+
+static void read_sites(pm_column_reader *reader, pm_shape *shape) {
+  pm_cursor *columns = reader->columns;
+  shape->sites.count = shape->sites.capacity = pm_column_read_count(reader);
+  shape->sites.items = PM_NEW(reader->arena, pm_site, shape->sites.count);
+  pm_site before = {.leader = PM_NO_SITE};
+  for (uint32_t i = 0; i < shape->sites.count; i++) {
+    pm_site *site = &shape->sites.items[i];
+    uint64_t flags = pm_cursor_uleb(&columns[PM_COLUMN_FLAGS]);
+    site->kind = flags & KIND_MASK;
+    site->location.offset = before.location.offset + (uint32_t)pm_cursor_uleb(&columns[PM_COLUMN_LOCATIONS]);
+    if (flags & HAS_DISCRIMINATOR)
+      site->location.discriminator = (uint32_t)pm_cursor_uleb(&columns[PM_COLUMN_LOCATIONS]);
+    site->line = (int32_t)((uint32_t)before.line + (uint32_t)pm_cursor_sleb(&columns[PM_COLUMN_LINES]));
+    site->column = (uint16_t)pm_cursor_uleb(&columns[PM_COLUMN_COLUMNS]);
+    site->callee = flags & HAS_CALLEE ? pm_column_read_name(reader) : NULL;
+    site->fingerprint =
+        flags & HAS_FINGERPRINT ? (uint32_t)pm_cursor_uleb(&columns[PM_COLUMN_FINGERPRINTS]) : 0;
+    site->leader = flags & LEADER_SELF ? i : flags & LEADER_AS_BEFORE ? before.leader : PM_NO_SITE;
+    if ((flags & LEADER_GIVEN) == LEADER_GIVEN)
+      site->leader = read_site_index(reader, shape, i, (uint64_t)pm_cursor_sleb(&columns[PM_COLUMN_EDGES]));
+    if (i && pm_location_key(site->location) <= pm_location_key(before.location))
+      pm_column_reader_fail(reader);
+    before = *site;
+  }
+}
+
+static pm_shape *read_shape(pm_column_reader *reader, bool has_probes) {
+  pm_cursor *columns = reader->columns;
+  pm_shape *shape = PM_NEW(reader->arena, pm_shape, 1);
+  shape->name = pm_column_read_name(reader);
+  const pm_name *file = pm_column_read_name(reader);
+  shape->file = file->length ? file : NULL;
+  shape->line = (uint32_t)pm_cursor_uleb(&columns[PM_COLUMN_COUNTS]);
+  shape->checksum = has_probes ? pm_cursor_u64(&columns[PM_COLUMN_CHECKSUMS]) : 0;
+  read_sites(reader, shape);
+  shape->edges.count = shape->edges.capacity = pm_column_read_count(reader);
+  shape->edges.items = PM_NEW(reader->arena, pm_edge, shape->edges.count);
+  uint32_t from = 0;
+  PM_EACH (edge, shape->edges) {
+    edge->from = from = read_site_index(reader, shape, from, pm_cursor_uleb(&columns[PM_COLUMN_EDGES]));
+    edge->to = read_site_index(reader, shape, from, (uint64_t)pm_cursor_sleb(&columns[PM_COLUMN_EDGES]));
+  }
+  return shape;
+}
+
+void pm_column_read_shapes(pm_column_reader *reader, pm_shapes *shapes) {
+  shapes->has_probes = pm_cursor_uleb(&reader->columns[PM_COLUMN_FLAGS]);
+  for (uint32_t left = pm_column_read_count(reader); left && !reader->columns[PM_COLUMN_COUNTS].failed;
+       left--) {
+    pm_shape *shape = read_shape(reader, shapes->has_probes);
+    PM_PUSH(reader->arena, shapes->list, shape);
+  }
+}
