@@ -41,6 +41,7 @@ typedef struct pm_context {
 
 typedef struct pm_profile_kind {
   bool has_probes, is_context_sensitive, is_preinlined, is_flow_sensitive, is_partial, has_md5_names;
+  bool has_unique_names; /* LLVM must keep ".__uniq.N" in symbols, even if no name here shows one. */
 } pm_profile_kind;
 
 typedef struct pm_cutoff {
