@@ -1,0 +1,17 @@
+/* What a profiled binary says about its own code. */
+#pragma once
+
+#include "shape/shape.h"
+#include "support/bytes.h"
+#include "support/error.h"
+
+#define PM_SHAPES_SECTION ".debug_profmend"
+
+/* Adds to `shapes` those of a binary, its debug file or a shapes file. A binary that was linked without
+ * profmend gives what its probe sections know: ids, kinds and inlined callees, without fingerprints, lines,
+ * leaders or edges. Fails, naming the cure, when the file has neither. */
+bool pm_old_shapes_load(pm_arena *arena, pm_names *names, const char *path, pm_shapes *shapes,
+                        pm_error *error);
+
+/* The same from bytes; errors do not name the file. */
+bool pm_old_shapes_read(pm_arena *arena, pm_names *names, pm_bytes file, pm_shapes *shapes, pm_error *error);
