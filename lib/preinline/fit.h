@@ -6,14 +6,15 @@
 #include "profile/profile.h"
 #include "shape/program.h"
 
-/* Takes what pm_match returned, which it may take apart, and returns a nested profile with the same summary:
+/* Takes apart what pm_match returned, and builds from its pieces a nested profile with the same summary:
  *
- * - Each body that is already inlined has a context wherever its host has one, if anything is known of it.
- * - Every other child context is one that LLVM's loader can inline, so its callee is worth importing. If the
- *   result is_preinlined, those to inline are marked PM_SHOULD_BE_INLINED.
- * - A call is counted once, as a target or as a child's entries. The site's own count covers both.
+ * - Each body that is already inlined has a context wherever its host has one and is known to call it.
+ *   One marked PM_DUPLICATED_INTO_BASE is an estimate, whose samples are counted elsewhere.
+ * - Every other child context is one that LLVM's loader should inline, so its callee is worth importing. If
+ *   the result is_preinlined, these are marked PM_SHOULD_BE_INLINED.
+ * - A call is counted once: as a target, or as a child's entries.
  * - Indirect calls name only functions that exist and whose type fits.
  *
- * Reads the statuses in `findings`, and fills its `preinlined` and `promotions`. */
+ * Reads the statuses in `findings`, fills its `preinlined` and `promotions`, and lowers `fs_kept`. */
 pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_program *program,
                            pm_findings *findings);

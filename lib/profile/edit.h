@@ -8,8 +8,13 @@
 void pm_records_merge(pm_arena *arena, pm_records *into, const pm_records *from, double factor);
 void pm_context_merge(pm_arena *arena, pm_context *into, const pm_context *from, double factor);
 
-/* The same for a fraction from 0 to 1, but `from` loses exactly what `into` gains. */
-void pm_context_move(pm_arena *arena, pm_context *into, pm_context *from, double fraction);
+/* Moves a fraction of `whole` out of `rest`, which loses exactly what `into` gains. `rest` is `whole` itself,
+ * or began as a copy of it: then one share does not depend on the rounding of the others. */
+void pm_context_move(pm_arena *arena, pm_context *into, const pm_context *whole, pm_context *rest,
+                     double fraction);
+
+/* Merges without copying what `into` lacks, so that time follows the overlap. `from` is used up. */
+void pm_context_absorb(pm_arena *arena, pm_context *into, pm_context *from);
 
 /* The sum of the counts of the records. */
 uint64_t pm_records_samples(const pm_records *records);

@@ -13,12 +13,6 @@ static void cover_targets(pm_record *record) {
   record->count = PM_MAX(record->count, calls);
 }
 
-void pm_record_add_calls(pm_arena *arena, pm_record *record, const pm_name *callee, uint64_t count) {
-  pm_target *target = pm_record_add(arena, record, callee);
-  target->count = pm_count_add(target->count, count);
-  cover_targets(record);
-}
-
 /* Lists the contexts of each function under its GUID, and gives it a root in `flat`. */
 static void group(pm_arena *arena, pm_map *groups, pm_profile *flat, const pm_context *context) {
   void **slot = pm_map_slot(arena, groups, context->name->guid);

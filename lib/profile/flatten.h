@@ -9,6 +9,3 @@
  * target itself, and the site's count rises to the sum of its targets. So a total, which is the sum of the
  * root's counts, can exceed the function's samples. A function seen only as a path stays marked so. */
 pm_profile *pm_profile_flatten(pm_arena *arena, const pm_profile *profile);
-
-/* Notes `count` more calls to `callee`, and raises the record's count to the sum of its targets. */
-void pm_record_add_calls(pm_arena *arena, pm_record *record, const pm_name *callee, uint64_t count);

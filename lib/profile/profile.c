@@ -84,14 +84,18 @@ static bool record_is_before(const void *items, uint32_t index, const void *key)
          pm_location_key(*(const pm_location *)key);
 }
 
+uint32_t pm_records_first_at(const pm_records *records, pm_location location) {
+  return search(records->items, records->count, &location, record_is_before);
+}
+
 pm_record *pm_records_find(const pm_records *records, pm_location location) {
-  uint32_t index = search(records->items, records->count, &location, record_is_before);
+  uint32_t index = pm_records_first_at(records, location);
   bool found = index < records->count && pm_location_equal(records->items[index].location, location);
   return found ? &records->items[index] : NULL;
 }
 
 pm_record *pm_records_add(pm_arena *arena, pm_records *records, pm_location location) {
-  uint32_t index = search(records->items, records->count, &location, record_is_before);
+  uint32_t index = pm_records_first_at(records, location);
   if (index == records->count || !pm_location_equal(records->items[index].location, location))
     PM_INSERT(arena, *records, index)->location = location;
   return &records->items[index];

@@ -77,7 +77,8 @@ pm_record *pm_records_add(pm_arena *arena, pm_records *records, pm_location loca
 pm_target *pm_record_find(const pm_record *record, const pm_name *name);
 pm_target *pm_record_add(pm_arena *arena, pm_record *record, const pm_name *name);
 
-/* The index of the first child at `site` or after it. */
+/* The index of the first record, or child, at a location or after it. */
+uint32_t pm_records_first_at(const pm_records *records, pm_location location);
 uint32_t pm_context_first_at(const pm_context *parent, pm_location site);
 
 /* How often the context was entered: the entry probe's count, else the head count, else the count at its

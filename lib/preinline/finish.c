@@ -1,0 +1,104 @@
+/* The last walk over the placed contexts: marks the decisions, clears indirect calls of targets that cannot
+ * be promoted, and reports both. */
+#include "preinline/fitter.h"
+#include "preinline/sites.h"
+
+typedef struct finisher {
+  pm_fitter *fitter;
+  bool marks_decisions;
+  pm_map vtables;
+  const pm_name *root;
+} finisher;
+
+static bool can_be_called(const pm_program *program, const pm_name *name, uint32_t call_type) {
+  const pm_function *function = pm_program_find(program, name);
+  return function && (!function->definition || function->definition->type == call_type);
+}
+
+static void check_targets(finisher *self, pm_context *context, const pm_body *code) {
+  pm_fitter *fitter = self->fitter;
+  PM_EACH (record, context->records) {
+    pm_location site = pm_site_of(fitter->kind, record->location);
+    const pm_cost *call = record->targets.count ? pm_body_cost(code, site) : NULL;
+    if (!call || !call->call_type)
+      continue;
+    uint32_t kept = 0;
+    PM_EACH (target, record->targets) {
+      if (!can_be_called(fitter->program, target->name, call->call_type))
+        continue;
+      if (target->count && target->count >= fitter->hot)
+        PM_PUSH(fitter->arena, fitter->findings->promotions,
+                (pm_call_finding){self->root, context->name, target->name, site, target->count});
+      record->targets.items[kept++] = *target;
+    }
+    record->targets.count = kept;
+  }
+}
+
+static void check_vtables(const finisher *self, pm_context *context) {
+  uint32_t kept_records = 0;
+  PM_EACH (record, context->vtables) {
+    uint32_t kept = 0;
+    PM_EACH (vtable, record->targets)
+      if (pm_map_get(&self->vtables, vtable->name->guid))
+        record->targets.items[kept++] = *vtable;
+    record->targets.count = kept;
+    if (kept)
+      context->vtables.items[kept_records++] = *record;
+  }
+  context->vtables.count = kept_records;
+}
+
+static void note_inlining(finisher *self, const pm_context *host, const pm_body *code, pm_context *child) {
+  pm_fitter *fitter = self->fitter;
+  pm_call_finding call = {self->root, host->name, child->name, child->site, child->head};
+  if (pm_body_cost(code, child->site)->call_type)
+    PM_PUSH(fitter->arena, fitter->findings->promotions, call);
+  if (self->marks_decisions) {
+    child->attributes |= PM_SHOULD_BE_INLINED;
+    PM_PUSH(fitter->arena, fitter->findings->preinlined, call);
+  }
+}
+
+static void walk(finisher *self, pm_context *context, const pm_body *code) {
+  const pm_shape *shape = pm_account_of(self->fitter, context->name)->shape;
+  if (shape && !context->checksum)
+    context->checksum = shape->checksum;
+  context->is_path = context->is_flat = false;
+  check_targets(self, context, code);
+  check_vtables(self, context);
+  PM_EACH (child, context->children) {
+    if (!pm_body_child(code, (*child)->site, (*child)->name))
+      note_inlining(self, context, code, *child);
+    /* No format stores the head count of an inlined call. */
+    (*child)->head = 0;
+    walk(self, *child, pm_child_code(self->fitter, code, *child));
+  }
+}
+
+static int compare_hottest(const void *a, const void *b) {
+  const pm_call_finding *left = a, *right = b;
+  const uint64_t keys[][2] = {{right->count, left->count},
+                              {left->root->guid, right->root->guid},
+                              {left->caller->guid, right->caller->guid},
+                              {pm_location_key(left->site), pm_location_key(right->site)},
+                              {left->callee->guid, right->callee->guid}};
+  size_t i = 0;
+  while (i + 1 < PM_LENGTH(keys) && keys[i][0] == keys[i][1])
+    i++;
+  return PM_COMPARE(keys[i][0], keys[i][1]);
+}
+
+void pm_contexts_finish(pm_fitter *fitter, pm_profile *result) {
+  finisher self = {.fitter = fitter, .marks_decisions = result->kind.is_preinlined};
+  PM_EACH (vtable, fitter->program->vtables)
+    *pm_map_slot(fitter->scratch, &self.vtables, (*vtable)->guid) = &self;
+  PM_EACH (root, result->roots) {
+    const pm_definition *definition = pm_account_of(fitter, (*root)->name)->definition;
+    self.root = (*root)->name;
+    (*root)->attributes = 0;
+    walk(&self, *root, definition ? definition->body : NULL);
+  }
+  PM_SORT(fitter->findings->preinlined, compare_hottest);
+  PM_SORT(fitter->findings->promotions, compare_hottest);
+}

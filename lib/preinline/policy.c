@@ -1,0 +1,117 @@
+/* Sizes are IR instructions, and the figures were tuned with scripts/bench. */
+#include "preinline/policy.h"
+
+#include "preinline/sites.h"
+#include "support/count.h"
+
+enum {
+  /* LLVM's loader: its hot threshold of 3000 at 5 an instruction, and the share that a further target of an
+   * indirect call needs. */
+  LOADER_HOT_SIZE = 600,
+  LOADER_TARGET_PERCENT = 25,
+
+  /* Leaves room below PM_CONTEXT_DEPTH_LIMIT for the callee's own inline tree. */
+  DEPTH_LIMIT = 256,
+
+  CALL_SIZE = 8,      /* A body this small is no larger than a call of it. */
+  HOT_SIZE = 40,      /* Allowed at the hot threshold, and in proportion above it. */
+  LARGEST_SIZE = 600, /* However hot. */
+  IDLE_PERCENT = 50,  /* What code counts for that never runs in the context. */
+
+  GROWTH_FACTOR = 12,
+  SMALLEST_BUDGET = 100,
+  LARGEST_BUDGET = 10000,
+};
+
+uint64_t pm_policy_budget(const pm_account *root) {
+  uint64_t size = root->definition ? root->definition->body->size : 0;
+  return PM_MIN(PM_MAX(GROWTH_FACTOR * size, SMALLEST_BUDGET), LARGEST_BUDGET);
+}
+
+/* The instructions that the context shows never to run. Constant arguments remove many of them. */
+static uint64_t idle_size(pm_profile_kind kind, const pm_context *context, const pm_body *body) {
+  uint64_t size = 0;
+  PM_EACH (cost, body->costs) {
+    pm_site_counts counts = pm_site_count(kind, context, cost->location, NULL);
+    if (counts.is_known && !counts.count)
+      size += cost->size;
+  }
+  PM_EACH (inlined, body->children) {
+    const pm_context *child = pm_context_find(context, (*inlined)->site, (*inlined)->name);
+    if (child)
+      size += idle_size(kind, child, *inlined);
+    else if (!pm_site_count(kind, context, (*inlined)->site, NULL).count)
+      size += (*inlined)->size;
+  }
+  return size;
+}
+
+static uint64_t size_of(const pm_fitter *fitter, const pm_candidate *candidate) {
+  const pm_body *body = candidate->callee->definition->body;
+  const pm_context *context = candidate->context ? candidate->context : candidate->callee->base;
+  uint64_t idle = context ? idle_size(fitter->kind, context, body) : 0;
+  return pm_count_subtract(body->size, idle * (100 - IDLE_PERCENT) / 100);
+}
+
+double pm_policy_priority(const pm_fitter *fitter, const pm_candidate *candidate) {
+  if (!pm_policy_decides(fitter->kind) || !candidate->callee->definition)
+    return 0;
+  return (double)candidate->count / (double)(size_of(fitter, candidate) + 1);
+}
+
+static bool calls_another(const pm_fitter *fitter, const pm_shape *host, const pm_candidate *candidate) {
+  uint32_t index = host && fitter->kind.has_probes ? pm_shape_find(host, candidate->site) : PM_NO_SITE;
+  const pm_site *site = index == PM_NO_SITE ? NULL : &host->sites.items[index];
+  return site && site->kind == PM_SITE_DIRECT_CALL && site->callee && site->callee != candidate->callee->name;
+}
+
+static bool loader_promotes(const pm_fitter *fitter, const pm_candidate *candidate) {
+  bool is_dominant = (double)candidate->count * 100 >= (double)candidate->site_count * LOADER_TARGET_PERCENT;
+  if (!fitter->kind.has_probes && !pm_policy_decides(fitter->kind))
+    return true;
+  return candidate->count >= fitter->hot && (is_dominant || candidate->is_hottest);
+}
+
+static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_candidate *candidate) {
+  const pm_definition *definition = candidate->callee->definition;
+  const pm_cost *call = pm_body_cost(candidate->host_code, candidate->site);
+  if (!call || !definition || !definition->can_inline || candidate->callee == root ||
+      candidate->depth > DEPTH_LIMIT)
+    return false;
+  if (call->call_type)
+    return call->call_type == definition->type && loader_promotes(fitter, candidate);
+  return !calls_another(fitter, pm_account_of(fitter, candidate->host->name)->shape, candidate);
+}
+
+/* With lines the loader judges a context by its total, with probes by its entries. */
+static bool loader_inlines(const pm_fitter *fitter, const pm_candidate *candidate) {
+  bool is_hot =
+      fitter->kind.has_probes ? candidate->count > fitter->hot : candidate->context->total >= fitter->hot;
+  return is_hot ? size_of(fitter, candidate) <= LOADER_HOT_SIZE
+                : fitter->kind.has_probes && candidate->callee->definition->body->size <= CALL_SIZE;
+}
+
+static bool is_worthwhile(const pm_fitter *fitter, const pm_candidate *candidate, uint64_t size) {
+  if (size <= CALL_SIZE)
+    return candidate->count > 0;
+  double allowed = HOT_SIZE * (double)candidate->count / (double)PM_MAX(fitter->hot, 1);
+  return candidate->count > fitter->cold && (double)size <= PM_MIN(allowed, LARGEST_SIZE);
+}
+
+static bool stands_decided(pm_fitter *fitter, const pm_candidate *candidate) {
+  return candidate->context && candidate->context->attributes & PM_SHOULD_BE_INLINED &&
+         !pm_call_is_reopened(fitter, pm_account_of(fitter, candidate->host->name), candidate->callee);
+}
+
+bool pm_policy_accepts(pm_fitter *fitter, const pm_account *root, const pm_candidate *candidate,
+                       uint64_t *budget) {
+  if (!is_possible(fitter, root, candidate))
+    return false;
+  if (!pm_policy_decides(fitter->kind))
+    return loader_inlines(fitter, candidate);
+  uint64_t size = size_of(fitter, candidate), growth = pm_count_subtract(size, CALL_SIZE);
+  if (!stands_decided(fitter, candidate) && (growth > *budget || !is_worthwhile(fitter, candidate, size)))
+    return false;
+  *budget = pm_count_subtract(*budget, growth);
+  return true;
+}

@@ -1,0 +1,102 @@
+#include "preinline/sites.h"
+
+#include <string.h>
+
+#include "profile/unsorted.h"
+#include "support/count.h"
+
+pm_location pm_site_of(pm_profile_kind kind, pm_location location) {
+  if (kind.is_flow_sensitive)
+    location.discriminator &= PM_FS_BASE_MASK;
+  return location;
+}
+
+/* The site's record after `previous`, which is NULL at first. */
+static pm_record *next_record(pm_profile_kind kind, const pm_context *context, pm_location site,
+                              const pm_record *previous) {
+  const pm_records *records = &context->records;
+  if (!kind.is_flow_sensitive)
+    return previous ? NULL : pm_records_find(records, site);
+  size_t index = previous ? (size_t)(previous - records->items) + 1 : pm_records_first_at(records, site);
+  for (; index < records->count && records->items[index].location.offset == site.offset; index++)
+    if (pm_location_equal(pm_site_of(kind, records->items[index].location), site))
+      return &records->items[index];
+  return NULL;
+}
+
+pm_site_counts pm_site_count(pm_profile_kind kind, const pm_context *context, pm_location site,
+                             const pm_name *callee) {
+  pm_site_counts counts = {0};
+  for (const pm_record *record = NULL; (record = next_record(kind, context, site, record));) {
+    counts.is_known = true;
+    counts.count = pm_count_add(counts.count, record->count);
+    PM_EACH (target, record->targets) {
+      counts.calls = pm_count_add(counts.calls, target->count);
+      if (target->name == callee)
+        counts.callee_calls = pm_count_add(counts.callee_calls, target->count);
+    }
+  }
+  return counts;
+}
+
+void pm_site_add_calls(pm_arena *arena, pm_profile_kind kind, pm_context *context, pm_location site,
+                       const pm_name *callee, uint64_t calls) {
+  pm_record *record = pm_records_add(arena, &context->records, site);
+  if (!calls)
+    return;
+  pm_target *target = pm_record_add(arena, record, callee);
+  target->count = pm_count_add(target->count, calls);
+  pm_site_counts counts = pm_site_count(kind, context, site, NULL);
+  record->count = pm_count_add(record->count, pm_count_subtract(counts.calls, counts.count));
+}
+
+void pm_site_drop_target(pm_profile_kind kind, pm_context *context, pm_location site, const pm_name *callee) {
+  for (pm_record *record = NULL; (record = next_record(kind, context, site, record));) {
+    pm_target *target = pm_record_find(record, callee);
+    if (target) {
+      const pm_target *last = &record->targets.items[--record->targets.count];
+      memmove(target, target + 1, (size_t)(last - target) * sizeof *target);
+    }
+  }
+}
+
+uint64_t pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *context) {
+  if (!kind.is_flow_sensitive)
+    return 0;
+  uint64_t folded = 0;
+  PM_EACH (record, context->records) {
+    if (record->location.discriminator > PM_FS_BASE_MASK)
+      folded = pm_count_add(folded, record->count);
+    record->location = pm_site_of(kind, record->location);
+  }
+  pm_records_sort(arena, &context->records);
+  PM_EACH (child, context->children)
+    folded = pm_count_add(folded, pm_context_fold(arena, kind, *child));
+  return folded;
+}
+
+static int compare_costs(const void *site, const void *cost) {
+  return PM_COMPARE(pm_location_key(*(const pm_location *)site),
+                    pm_location_key(((const pm_cost *)cost)->location));
+}
+
+const pm_cost *pm_body_cost(const pm_body *body, pm_location site) {
+  if (!body || !body->costs.count)
+    return NULL;
+  return bsearch(&site, body->costs.items, body->costs.count, sizeof(pm_cost), compare_costs);
+}
+
+static int compare_children(const void *key, const void *item) {
+  const pm_body *wanted = key, *child = *(pm_body *const *)item;
+  int by_site = PM_COMPARE(pm_location_key(wanted->site), pm_location_key(child->site));
+  return by_site ? by_site : PM_COMPARE(wanted->name->guid, child->name->guid);
+}
+
+const pm_body *pm_body_child(const pm_body *body, pm_location site, const pm_name *name) {
+  if (!body || !body->children.count)
+    return NULL;
+  pm_body wanted = {.name = name, .site = site};
+  pm_body **found =
+      bsearch(&wanted, body->children.items, body->children.count, sizeof *found, compare_children);
+  return found ? *found : NULL;
+}

@@ -1,0 +1,35 @@
+/* Looking up one site in a context and in the code that it describes.
+ *
+ * A site is a location without flow-sensitive bits. It covers all records that differ only in those. */
+#pragma once
+
+#include "profile/profile.h"
+#include "shape/scan.h"
+
+pm_location pm_site_of(pm_profile_kind kind, pm_location location);
+
+typedef struct pm_site_counts {
+  bool is_known;         /* There is a record. */
+  uint64_t count;        /* Of the records. */
+  uint64_t calls;        /* Of all their targets. */
+  uint64_t callee_calls; /* Of the target that was asked about. */
+} pm_site_counts;
+
+/* `callee` may be NULL. */
+pm_site_counts pm_site_count(pm_profile_kind kind, const pm_context *context, pm_location site,
+                             const pm_name *callee);
+
+/* Adds to a target, and raises the site's count to the sum of its targets. */
+void pm_site_add_calls(pm_arena *arena, pm_profile_kind kind, pm_context *context, pm_location site,
+                       const pm_name *callee, uint64_t calls);
+
+/* The site keeps its count. */
+void pm_site_drop_target(pm_profile_kind kind, pm_context *context, pm_location site, const pm_name *callee);
+
+/* Folds flow-sensitive bits away, at every depth, for samples that go to code other than they came from.
+ * Returns how many samples had such bits. */
+uint64_t pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *context);
+
+/* Both return NULL for what is absent, and `body` may be NULL. */
+const pm_cost *pm_body_cost(const pm_body *body, pm_location site);
+const pm_body *pm_body_child(const pm_body *body, pm_location site, const pm_name *name);
