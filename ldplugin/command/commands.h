@@ -13,4 +13,6 @@ typedef struct pm_command {
   int (*run)(int argc, char **argv, pm_error *error);
 } pm_command;
 
+extern const pm_command pm_convert_command, pm_show_command;
+
 enum { PM_EXIT_USAGE = 2 };

@@ -5,6 +5,8 @@
 #include "commands.h"
 
 static const pm_command *const commands[] = {
+    &pm_convert_command,
+    &pm_show_command,
     NULL,
 };
 

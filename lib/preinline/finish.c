@@ -3,6 +3,9 @@
 #include "preinline/fitter.h"
 #include "preinline/sites.h"
 
+/* Older backends cannot read a profile that has vtable records. */
+enum { FIRST_LLVM_WITH_VTABLES = 22 };
+
 typedef struct finisher {
   pm_fitter *fitter;
   bool marks_decisions;
@@ -91,8 +94,9 @@ static int compare_hottest(const void *a, const void *b) {
 
 void pm_contexts_finish(pm_fitter *fitter, pm_profile *result) {
   finisher self = {.fitter = fitter, .marks_decisions = result->kind.is_preinlined};
-  PM_EACH (vtable, fitter->program->vtables)
-    *pm_map_slot(fitter->scratch, &self.vtables, (*vtable)->guid) = &self;
+  if (PROFMEND_LLVM_MAJOR >= FIRST_LLVM_WITH_VTABLES)
+    PM_EACH (vtable, fitter->program->vtables)
+      *pm_map_slot(fitter->scratch, &self.vtables, (*vtable)->guid) = &self;
   PM_EACH (root, result->roots) {
     const pm_definition *definition = pm_account_of(fitter, (*root)->name)->definition;
     self.root = (*root)->name;

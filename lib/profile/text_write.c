@@ -106,12 +106,13 @@ static void write_body(writer *self, const pm_context *context, size_t indent) {
       write_body(self, *child, indent + 1);
     }
   }
+  /* In LLVM each line of metadata resets the attributes, so they come last. */
+  if (context->is_flat && indent == 1)
+    pm_buffer_text(out, " !Flat\n");
   if (self->profile->kind.has_probes)
     write_metadata(out, "!CFGChecksum: ", context->checksum, indent);
   if (context->attributes)
     write_metadata(out, "!Attributes: ", context->attributes, indent);
-  if (context->is_flat && indent == 1)
-    pm_buffer_text(out, " !Flat\n");
 }
 
 static void write_frames(pm_buffer *out, const entry *frame) {
