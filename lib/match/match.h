@@ -20,7 +20,7 @@ typedef struct pm_match_options {
 } pm_match_options;
 
 /* Returns a profile of the same kind and with the same summary, whose every context has the names,
- * checksums and locations of `program`. It has not been fitted to the program's inline trees, and its
- * totals are sums of its counts. `findings` must be zeroed. */
+ * checksums and locations of `program`. It has not been fitted to the program's inline trees.
+ * `findings` must be zeroed. */
 pm_profile *pm_match(pm_arena *arena, const pm_profile *profile, const pm_program *program,
                      const pm_match_options *options, pm_findings *findings);

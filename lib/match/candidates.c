@@ -1,0 +1,51 @@
+#include "match/pairing.h"
+
+static int compare_candidates(const void *a, const void *b) {
+  const pm_candidate *x = a, *y = b;
+  if (x->score != y->score)
+    return PM_COMPARE(y->score, x->score);
+  return x->old != y->old ? PM_COMPARE(x->old->name->guid, y->old->name->guid)
+                          : PM_COMPARE(x->new->name->guid, y->new->name->guid);
+}
+
+static bool is_open(const pm_candidate *candidate) {
+  return pm_subject_is_free(candidate->old) && pm_subject_is_free(candidate->new);
+}
+
+void pm_candidates_accept(pm_matcher *matcher, pm_candidates *candidates, double least_lead,
+                          const char *how) {
+  PM_SORT(*candidates, compare_candidates);
+  pm_arena *arena = pm_arena_new();
+  pm_map by_subject = {0}; /* Each function's candidates, best first. */
+  typedef PM_VECTOR(const pm_candidate *) rivals;
+  PM_EACH (candidate, *candidates)
+    for (int side = 0; side < 2; side++) {
+      void **slot = pm_map_slot(arena, &by_subject, (uintptr_t)(side ? candidate->new : candidate->old));
+      rivals *list = *slot = *slot ? *slot : PM_NEW(arena, rivals, 1);
+      PM_PUSH(arena, *list, candidate);
+    }
+  PM_EACH (candidate, *candidates) {
+    bool is_clear = is_open(candidate);
+    for (int side = 0; is_clear && side < 2; side++) {
+      const rivals *list = pm_map_get(&by_subject, (uintptr_t)(side ? candidate->new : candidate->old));
+      PM_EACH (rival, *list) {
+        if (!is_clear || (*rival)->score <= candidate->score - least_lead)
+          break;
+        is_clear = *rival == candidate || !is_open(*rival);
+      }
+    }
+    if (is_clear)
+      pm_pair_add(matcher, candidate->old, candidate->new, how, candidate->confidence);
+  }
+  pm_arena_free(arena);
+}
+
+double pm_names_likeness(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
+  if (!old->name->text)
+    return 0;
+  const pm_name_structure *a = pm_subject_structure(matcher, old), *b = pm_subject_structure(matcher, new);
+  double base = a->keys[PM_KEY_BASE] == b->keys[PM_KEY_BASE]
+                    ? 1
+                    : 0.9 * pm_name_grams_overlap(&a->letters, &b->letters);
+  return 0.6 * base + 0.4 * pm_name_grams_overlap(&a->tokens, &b->tokens);
+}

@@ -1,0 +1,114 @@
+/* What the steps of matching share: the functions of both programs, and the pairs made of them. */
+#pragma once
+
+#include "match/match.h"
+#include "names/structure.h"
+
+typedef struct pm_pair pm_pair;
+
+/* A function of the old or the new program. */
+typedef struct pm_subject {
+  const pm_name *name;
+  const pm_shape *shape;    /* NULL for an old function that only the profile knows. */
+  const pm_context *counts; /* Old only: summed over its contexts, by base location. May be NULL. */
+  uint64_t checksum;
+  uint64_t samples, entries;
+  bool is_old;
+  bool is_settled;                    /* The user has spoken, or it is outside the link: seek no partner. */
+  const pm_name_structure *structure; /* Use pm_subject_structure. */
+  PM_VECTOR(pm_pair *) pairs;         /* The first is with its partner. */
+  double kept, kept_confidence; /* Old only: samples that were rewritten, and their summed confidence. */
+  const pm_pair *host;          /* Old only: a pair that took in its code as a part. */
+} pm_subject;
+
+typedef PM_VECTOR(pm_subject *) pm_subjects;
+
+/* A function that is aligned as if it were written out at a call. Part 0 is the paired function itself. */
+typedef struct pm_part {
+  pm_subject *function;
+  uint32_t parent;
+  pm_location site;
+} pm_part;
+
+typedef PM_VECTOR(pm_part) pm_parts;
+
+/* How deeply parts nest. */
+enum { PM_OPENING_DEPTH_LIMIT = 4 };
+
+/* Where the count of one old location goes. */
+typedef struct pm_link {
+  uint32_t old_part, new_part;
+  pm_location from;
+  pm_site to; /* Of kind PM_SITE_UNKNOWN where the new shape lacks the location. */
+  float confidence;
+} pm_link;
+
+/* An old function that lives on as a new one. One can be in several pairs: it was cloned, or merged. */
+struct pm_pair {
+  pm_subject *old, *new;
+  const char *how;
+  float confidence; /* That they are the same function. */
+  double share;     /* Of the old function's base profile. */
+  double calls;     /* Old calls that now go to the new function, which decide the share. */
+
+  bool is_aligned;
+  bool is_identity;    /* Every location maps to itself, and there are no links. */
+  bool has_same_shape; /* All sites map, in order, though perhaps to other lines. */
+  bool has_loose_ends; /* A callee had no partner when the pair was aligned. */
+  uint32_t agreements, disagreements;
+  pm_parts old_parts, new_parts;
+  PM_VECTOR(pm_link) links; /* Sorted by old part and location. */
+};
+
+typedef struct pm_matcher {
+  pm_arena *arena;
+  pm_arena *scratch;      /* Reset by each alignment. */
+  pm_arena *name_scratch; /* Reset by each analysis of a name. */
+  const pm_profile *profile;
+  const pm_program *program;
+  const pm_match_options *options;
+  bool has_targets; /* The profile names the targets of calls. */
+  pm_subjects old, new;
+  pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
+  PM_VECTOR(pm_pair *) pairs;              /* In order of creation. */
+  pm_map pairs_by_subjects;
+} pm_matcher;
+
+static inline pm_subject *pm_matcher_old(const pm_matcher *matcher, const pm_name *name) {
+  return name ? matcher->old_by_name[name->index] : NULL;
+}
+
+static inline pm_subject *pm_matcher_new(const pm_matcher *matcher, const pm_name *name) {
+  return name ? matcher->new_by_name[name->index] : NULL;
+}
+
+static inline pm_subject *pm_subject_partner(const pm_subject *subject) {
+  if (!subject || !subject->pairs.count)
+    return NULL;
+  return subject->is_old ? subject->pairs.items[0]->new : subject->pairs.items[0]->old;
+}
+
+static inline bool pm_subject_is_free(const pm_subject *subject) {
+  return subject && !subject->pairs.count && !subject->is_settled;
+}
+
+/* A location without the bits that flow-sensitive passes add. */
+static inline pm_location pm_matcher_base(const pm_matcher *matcher, pm_location location) {
+  if (matcher->profile->kind.has_probes)
+    location.discriminator = 0;
+  else if (matcher->profile->kind.is_flow_sensitive)
+    location.discriminator &= PM_FS_BASE_MASK;
+  return location;
+}
+
+const pm_name_structure *pm_subject_structure(pm_matcher *matcher, pm_subject *subject);
+
+/* What an old function is called now. */
+const pm_name *pm_matcher_new_name(const pm_matcher *matcher, const pm_name *old_name);
+
+pm_pair *pm_pair_find(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new);
+pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, const char *how,
+                     float confidence);
+
+/* Where an old location goes. False when it is lost. */
+bool pm_pair_follow(const pm_pair *pair, uint32_t old_part, pm_location from, pm_link *link);

@@ -1,0 +1,117 @@
+/* An anchor that the ordered alignment passed over seeds a run, which grows in both directions while it fits
+ * better than what it displaces. Then matches spread along edges, and from calls to their blocks. */
+#include "match/moves.h"
+
+enum {
+  MOVE_COST = 15,
+  PATIENCE = 30, /* A run stops growing when it has fallen this far below its best. */
+  RUN_LIMIT = 4096,
+  SPREAD_MARGIN = 15,
+  NEIGHBOUR_LIMIT = 8,
+};
+
+typedef struct mover {
+  pm_arena *arena;
+  const pm_scorer *scorer;
+  pm_alignment *alignment;
+  PM_VECTOR(uint32_t) pending; /* Matched old items to spread from. */
+} mover;
+
+static int held_score(const mover *self, uint32_t old_index) {
+  if (old_index == PM_NO_SITE || self->alignment->old_to_new[old_index] == PM_NO_SITE)
+    return 0;
+  return PM_MAX(self->alignment->choices[old_index].score, 0);
+}
+
+static int gain(const mover *self, uint32_t old_index, uint32_t new_index) {
+  int of_old = held_score(self, old_index), of_new = held_score(self, self->alignment->new_to_old[new_index]);
+  return pm_score(self->scorer, old_index, new_index) - PM_MAX(of_old, of_new);
+}
+
+/* How many items in one direction are worth taking, and what they gain. */
+static uint32_t grow(const mover *self, pm_edge seed, int direction, int *best_gain) {
+  uint32_t best_length = 0;
+  int sum = 0, best = 0;
+  for (uint32_t length = 1; length < RUN_LIMIT && sum > best - PATIENCE; length++) {
+    uint32_t old_index = seed.from + direction * length, new_index = seed.to + direction * length;
+    if (old_index >= self->scorer->old->items.count || new_index >= self->scorer->new->items.count)
+      break;
+    sum += gain(self, old_index, new_index);
+    if (sum > best) {
+      best = sum;
+      best_length = length;
+    }
+  }
+  *best_gain += best;
+  return best_length;
+}
+
+static void try_run(mover *self, pm_edge seed) {
+  int total = gain(self, seed.from, seed.to) - MOVE_COST;
+  if (total < -PATIENCE)
+    return;
+  uint32_t before = grow(self, seed, -1, &total), after = grow(self, seed, 1, &total);
+  for (uint32_t i = 0; total > 0 && i <= before + after; i++) {
+    uint32_t old_index = seed.from - before + i, new_index = seed.to - before + i;
+    int score = pm_score(self->scorer, old_index, new_index);
+    if (score != PM_SCORE_NEVER)
+      pm_alignment_set(self->alignment, old_index, new_index, (pm_choice){score, total});
+  }
+}
+
+static bool try_match(mover *self, uint32_t old_index, uint32_t new_index, int least_score) {
+  const pm_alignment *alignment = self->alignment;
+  if (old_index == PM_NO_SITE || new_index == PM_NO_SITE || alignment->old_to_new[old_index] != PM_NO_SITE ||
+      alignment->new_to_old[new_index] != PM_NO_SITE)
+    return false;
+  int score = pm_score(self->scorer, old_index, new_index);
+  if (score < least_score)
+    return false;
+  pm_alignment_set(self->alignment, old_index, new_index, (pm_choice){score, SPREAD_MARGIN});
+  PM_PUSH(self->arena, self->pending, old_index);
+  return true;
+}
+
+static void spread_to(mover *self, const pm_neighbours *old, const pm_neighbours *new) {
+  if (old->count > NEIGHBOUR_LIMIT || new->count > NEIGHBOUR_LIMIT)
+    return;
+  /* The likest go first. */
+  for (int least_score = 2 * PM_SCORE_AGREES; least_score >= 0; least_score -= PM_SCORE_AGREES)
+    for (uint32_t i = 0; i < old->count; i++)
+      for (uint32_t j = 0; j < new->count; j++)
+        try_match(self, old->items[i], new->items[j], least_score);
+}
+
+/* Where the old code is unknown, a call's block is the item before it that has the same count and is no call.
+ */
+static uint32_t leader_of_old(const pm_listing *old, uint32_t index) {
+  const pm_item *items = old->items.items;
+  if (items[index].has_code || items[index].site.kind == PM_SITE_UNKNOWN)
+    return items[index].site.leader;
+  bool leads = index && items[index - 1].has_count && !items[index - 1].callee_key &&
+               pm_counts_agree(items[index - 1].count, items[index].count);
+  return leads ? index - 1 : PM_NO_SITE;
+}
+
+static void spread(mover *self) {
+  for (uint32_t i = self->scorer->old->items.count; i--;)
+    if (held_score(self, i) >= PM_SCORE_AGREES)
+      PM_PUSH(self->arena, self->pending, i);
+  while (self->pending.count) {
+    uint32_t old_index = self->pending.items[--self->pending.count];
+    const pm_item *old = &self->scorer->old->items.items[old_index];
+    const pm_item *new = &self->scorer->new->items.items[self->alignment->old_to_new[old_index]];
+    try_match(self, leader_of_old(self->scorer->old, old_index), new->site.leader, -PM_SCORE_AGREES);
+    spread_to(self, &old->successors, &new->successors);
+    spread_to(self, &old->predecessors, &new->predecessors);
+  }
+}
+
+void pm_alignment_add_moves(pm_arena *arena, const pm_scorer *scorer, const pm_anchors *anchors,
+                            pm_alignment *alignment) {
+  mover self = {.arena = arena, .scorer = scorer, .alignment = alignment};
+  PM_EACH (anchor, *anchors)
+    if (alignment->old_to_new[anchor->from] != anchor->to)
+      try_run(&self, *anchor);
+  spread(&self);
+}

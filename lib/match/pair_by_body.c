@@ -1,0 +1,113 @@
+/* Each new function without a partner is indexed under its features: checksum, callees, sites and the letters
+ * of its name. An old function is compared only with the few that share most of its rare features. */
+#include "match/align.h"
+#include "match/pairing.h"
+#include "support/hash.h"
+
+enum { POSTING_LIMIT = 8, SHORTLIST = 3, FEATURE_LIMIT = 512 };
+
+typedef struct posting {
+  uint32_t count;
+  uint32_t subjects[POSTING_LIMIT]; /* Indices into the matcher's new functions. */
+} posting;
+
+typedef struct features {
+  uint64_t items[FEATURE_LIMIT];
+  size_t count;
+} features;
+
+static void add_feature(features *all, int sort, uint64_t value) {
+  if (all->count < FEATURE_LIMIT)
+    all->items[all->count++] = pm_hash_add((uint64_t)sort, value);
+}
+
+static void list_features(pm_matcher *matcher, pm_subject *subject, features *all) {
+  enum { CHECKSUM, CALLEE, SITE, LETTERS };
+  all->count = 0;
+  if (subject->checksum)
+    add_feature(all, CHECKSUM, subject->checksum);
+  if (subject->name->text)
+    PM_EACH (gram, pm_subject_structure(matcher, subject)->letters)
+      add_feature(all, LETTERS, *gram);
+  if (subject->shape) {
+    PM_EACH (site, subject->shape->sites)
+      if (site->callee)
+        add_feature(all, CALLEE,
+                    (subject->is_old ? pm_matcher_new_name(matcher, site->callee) : site->callee)->guid);
+      else if (site->fingerprint)
+        add_feature(all, SITE, (uint64_t)site->fingerprint << 16 | site->column);
+  } else if (subject->counts) {
+    PM_EACH (record, subject->counts->records)
+      PM_EACH (target, record->targets)
+        add_feature(all, CALLEE, pm_matcher_new_name(matcher, target->name)->guid);
+  }
+}
+
+static pm_map index_new_functions(pm_matcher *matcher, pm_arena *arena) {
+  pm_map index = {0};
+  features all;
+  for (uint32_t i = 0; i < matcher->new.count; i++) {
+    if (!pm_subject_is_free(matcher->new.items[i]))
+      continue;
+    list_features(matcher, matcher->new.items[i], &all);
+    for (size_t j = 0; j < all.count; j++) {
+      void **slot = pm_map_slot(arena, &index, all.items[j]);
+      posting *list = *slot = *slot ? *slot : PM_NEW(arena, posting, 1);
+      if (list->count >= POSTING_LIMIT)
+        list->count = POSTING_LIMIT + 1;
+      else if (!list->count || list->subjects[list->count - 1] != i)
+        list->subjects[list->count++] = i;
+    }
+  }
+  return index;
+}
+
+/* The less a body shows, the more the names must. */
+static bool weigh(pm_matcher *matcher, pm_candidate *candidate) {
+  pm_likeness body = pm_subjects_compare(matcher, candidate->old, candidate->new);
+  double names = pm_names_likeness(matcher, candidate->old, candidate->new);
+  candidate->score = body.share + names;
+  candidate->confidence = (float)(0.75 + 0.2 * body.share);
+  return (body.share >= 0.6 && body.agreements >= 5) ||
+         (body.share >= 0.4 && body.agreements >= 2 && names >= 0.45);
+}
+
+void pm_pair_by_body(pm_matcher *matcher) {
+  pm_arena *arena = pm_arena_new();
+  pm_map index = {0};
+  float *hits = NULL;
+  pm_candidates candidates = {0};
+  PM_VECTOR(uint32_t) touched = {0};
+  features all;
+  PM_EACH (old, matcher->old) {
+    if (!pm_subject_is_free(*old) || !(*old)->samples)
+      continue;
+    if (!hits) {
+      index = index_new_functions(matcher, arena);
+      hits = PM_NEW(arena, float, matcher->new.count);
+    }
+    list_features(matcher, *old, &all);
+    touched.count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+      const posting *list = pm_map_get(&index, all.items[i]);
+      for (uint32_t j = 0; list && list->count <= POSTING_LIMIT && j < list->count; j++) {
+        if (hits[list->subjects[j]] <= 0)
+          PM_PUSH(arena, touched, list->subjects[j]);
+        hits[list->subjects[j]] += 1.0F / (float)list->count;
+      }
+    }
+    for (uint32_t round = 0; round < PM_MIN(SHORTLIST, touched.count); round++) {
+      uint32_t best = touched.items[0];
+      PM_EACH (each, touched)
+        best = hits[*each] > hits[best] ? *each : best;
+      hits[best] = 0;
+      pm_candidate candidate = {.old = *old, .new = matcher->new.items[best]};
+      if (weigh(matcher, &candidate))
+        PM_PUSH(arena, candidates, candidate);
+    }
+    PM_EACH (each, touched)
+      hits[*each] = 0;
+  }
+  pm_candidates_accept(matcher, &candidates, 0.03, "like body");
+  pm_arena_free(arena);
+}

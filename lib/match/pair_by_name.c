@@ -1,0 +1,122 @@
+#include "match/align.h"
+#include "match/pairing.h"
+#include "support/hash.h"
+
+enum {
+  GROUP_LIMIT = 1 << 14, /* Comparisons of names within one group; larger groups are split by checksum. */
+  SHORTLIST = 3,         /* The new functions whose bodies are compared with one old function's. */
+};
+
+typedef struct rule {
+  const char *how;
+  float confidence;
+  double least_likeness; /* Of the bodies. */
+} rule;
+
+static const rule rules[PM_KEY_COUNT] = {
+    [PM_KEY_WHOLE] = {"same name but for a tag or suffix", 1, 0},
+    [PM_KEY_WITHOUT_PARAMETERS] = {"same name, other parameters", 0.99F, 0},
+    [PM_KEY_WITHOUT_TEMPLATES] = {"same name, other template arguments", 0.97F, 0},
+    [PM_KEY_PATH] = {"same name, other signature", 0.95F, 0.1},
+    [PM_KEY_BASE] = {"same name, other scope", 0.95F, 0.3},
+    [PM_KEY_STEM] = {"like name and body", 0.9F, 0.5},
+};
+
+typedef struct group {
+  pm_subjects old, new;
+} group;
+
+typedef struct grouping {
+  pm_map by_key;
+  PM_VECTOR(group *) list;
+} grouping;
+
+/* Old functions come first, so that only groups with one are made. */
+static void add_member(pm_arena *arena, grouping *groups, uint64_t key, pm_subject *subject) {
+  group *found = pm_map_get(&groups->by_key, key);
+  if (!found && subject->is_old) {
+    found = *pm_map_slot(arena, &groups->by_key, key) = PM_NEW(arena, group, 1);
+    PM_PUSH(arena, groups->list, found);
+  }
+  if (found) {
+    pm_subjects *members = subject->is_old ? &found->old : &found->new;
+    PM_PUSH(arena, *members, subject);
+  }
+}
+
+/* Returns false where the bodies are too unlike. Of a function that never ran, the name must do. */
+static bool weigh_bodies(pm_matcher *matcher, const rule *chosen, pm_candidate *candidate) {
+  bool is_known = candidate->old->samples || candidate->old->shape;
+  double likeness = is_known ? pm_subjects_compare(matcher, candidate->old, candidate->new).share : 0.3;
+  candidate->score += likeness / 2;
+  return likeness >= chosen->least_likeness;
+}
+
+static bool is_in_same_file(const pm_subject *old, const pm_subject *new) {
+  if (!old->shape || !old->shape->file || !new->shape->file)
+    return false;
+  const char *slash = strrchr(new->shape->file->text, '/');
+  return !strcmp(old->shape->file->text, slash ? slash + 1 : new->shape->file->text);
+}
+
+static void shortlist(pm_matcher *matcher, pm_arena *arena, const rule *chosen, pm_subject *old,
+                      const pm_subjects *rivals, pm_candidates *candidates) {
+  pm_candidate best[SHORTLIST + 1];
+  size_t count = 0;
+  PM_EACH (new, *rivals) {
+    double score = 2 * pm_names_likeness(matcher, old, *new) + 0.02 * (old->checksum == (*new)->checksum) +
+                   0.02 * is_in_same_file(old, *new) + 0.01 * (old->name == (*new)->name);
+    size_t place = count;
+    for (; place && best[place - 1].score < score; place--)
+      best[place] = best[place - 1];
+    best[place] = (pm_candidate){old, *new, score, 0.95F * chosen->confidence};
+    count += count < SHORTLIST;
+  }
+  for (size_t i = 0; i < count; i++)
+    if (weigh_bodies(matcher, chosen, &best[i]))
+      PM_PUSH(arena, *candidates, best[i]);
+}
+
+static void settle_ties(pm_matcher *matcher, pm_arena *arena, const rule *chosen, const group *tied,
+                        pm_candidates *candidates) {
+  grouping parts = {0};
+  bool is_large = (uint64_t)tied->old.count * tied->new.count > GROUP_LIMIT;
+  PM_EACH (old, tied->old)
+    add_member(arena, &parts, is_large ? (*old)->checksum : 0, *old);
+  PM_EACH (new, tied->new)
+    add_member(arena, &parts, is_large ? (*new)->checksum : 0, *new);
+  PM_EACH (part, parts.list)
+    if ((uint64_t)(*part)->old.count * (*part)->new.count <= GROUP_LIMIT)
+      PM_EACH (old, (*part)->old)
+        shortlist(matcher, arena, chosen, *old, &(*part)->new, candidates);
+}
+
+void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, bool settles_ties) {
+  pm_arena *arena = pm_arena_new();
+  grouping groups = {0};
+  PM_EACH (old, matcher->old)
+    if (pm_subject_is_free(*old) && (*old)->name->text)
+      add_member(arena, &groups, pm_subject_structure(matcher, *old)->keys[key], *old);
+  PM_EACH (new, matcher->new)
+    if (groups.list.count && pm_subject_is_free(*new))
+      add_member(arena, &groups, pm_subject_structure(matcher, *new)->keys[key], *new);
+
+  const rule *chosen = &rules[key];
+  pm_candidates candidates = {0};
+  PM_EACH (each, groups.list) {
+    const group *found = *each;
+    if (settles_ties) {
+      bool has_counts = false;
+      PM_EACH (old, found->old)
+        has_counts |= (*old)->counts != NULL;
+      if (has_counts && found->new.count)
+        settle_ties(matcher, arena, chosen, found, &candidates);
+    } else if (found->old.count == 1 && found->new.count == 1) {
+      pm_candidate only = {found->old.items[0], found->new.items[0], 0, chosen->confidence};
+      if (chosen->least_likeness <= 0 || weigh_bodies(matcher, chosen, &only))
+        pm_pair_add(matcher, only.old, only.new, chosen->how, only.confidence);
+    }
+  }
+  pm_candidates_accept(matcher, &candidates, 1e-6, chosen->how);
+  pm_arena_free(arena);
+}

@@ -1,0 +1,96 @@
+/* Evidence is used from the strongest down, and after each step it spreads through the call graph, so that a
+ * weak rule only meets the functions that no strong one could place. */
+#include "match/pairing.h"
+
+#include <string.h>
+
+#include "match/align.h"
+
+/* Below this share of agreement between functions of equal name, the profile is of another program. */
+static const double least_kinship = 0.3;
+enum { LEAST_EVIDENCE = 12 };
+
+static void pair_as_dictated(pm_matcher *matcher) {
+  PM_EACH (rename, matcher->options->renames) {
+    pm_subject *old = pm_matcher_old(matcher, rename->old_name),
+               *new = pm_matcher_new(matcher, rename->new_name);
+    if (old && new && !pm_pair_find(matcher, old, new))
+      pm_pair_add(matcher, old, new, "named in the rename file", 1);
+    if (old)
+      old->is_settled = new || !rename->new_name;
+  }
+}
+
+/* Lambdas are numbered in order, so one that is inserted takes the name of the next. */
+static bool may_be_renumbered(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
+  const char *text = old->name->text;
+  if (!text || (!strstr(text, "$_") && !strstr(text, "Ul")) ||
+      !pm_subject_structure(matcher, old)->has_lambda)
+    return false;
+  return (old->shape || old->counts) && pm_subjects_compare(matcher, old, new).share < 1;
+}
+
+static void pair_equal_names(pm_matcher *matcher) {
+  PM_EACH (each, matcher->old) {
+    pm_subject *old = *each, *new = pm_matcher_new(matcher, old->name);
+    if (!new && pm_program_find(matcher->program, old->name))
+      old->is_settled = true;
+    else if (pm_subject_is_free(old) && pm_subject_is_free(new) && !may_be_renumbered(matcher, old, new))
+      pm_pair_add(matcher, old, new, "same name", 1);
+  }
+}
+
+static bool is_related(const pm_matcher *matcher) {
+  uint64_t agreements = 0, all = 0;
+  PM_EACH (each, matcher->pairs) {
+    const pm_pair *pair = *each;
+    /* The smallest functions are alike in every program. */
+    if (pair->agreements + pair->disagreements > 2) {
+      agreements += pair->agreements;
+      all += pair->agreements + pair->disagreements;
+    }
+  }
+  return all < LEAST_EVIDENCE || (double)agreements >= least_kinship * (double)all;
+}
+
+static bool opens_paired_function(const pm_parts *parts) {
+  for (uint32_t i = 1; i < parts->count; i++)
+    if (parts->items[i].function->pairs.count)
+      return true;
+  return false;
+}
+
+/* Helpers that only one side has are opened last. What they call can pair further functions, and a function
+ * with a partner must not stay opened, or its samples would be used twice. */
+static void open_helpers(pm_matcher *matcher) {
+  for (uint32_t done = 0; done < matcher->pairs.count;) {
+    uint32_t count = matcher->pairs.count;
+    for (uint32_t i = 0; i < count; i++) {
+      pm_pair *pair = matcher->pairs.items[i];
+      if (i >= done ? pair->has_loose_ends
+                    : opens_paired_function(&pair->old_parts) || opens_paired_function(&pair->new_parts))
+        pm_pair_align(matcher, pair, true);
+    }
+    pm_pair_by_callers(matcher, done);
+    done = count;
+  }
+}
+
+bool pm_matcher_pair(pm_matcher *matcher) {
+  pair_as_dictated(matcher);
+  pair_equal_names(matcher);
+  pm_pair_by_name(matcher, PM_KEY_WHOLE, false);
+  pm_pair_by_callers(matcher, 0);
+  for (pm_name_key key = 0; key < PM_KEY_COUNT; key++)
+    for (int settles_ties = key == PM_KEY_WHOLE; settles_ties < 2; settles_ties++) {
+      uint32_t first = matcher->pairs.count;
+      pm_pair_by_name(matcher, key, settles_ties);
+      pm_pair_by_callers(matcher, first);
+    }
+  uint32_t first = matcher->pairs.count;
+  pm_pair_by_body(matcher);
+  pm_pair_by_callers(matcher, first);
+  open_helpers(matcher);
+  pm_matcher_share(matcher);
+  return is_related(matcher);
+}

@@ -1,0 +1,39 @@
+/* Decides which old function is which new one, across the whole program. */
+#pragma once
+
+#include "match/matcher.h"
+
+/* Leaves every pair whose old function has counts aligned, and with its share. Returns false when the pairs
+ * agree so little that the profile must be of another program. */
+bool pm_matcher_pair(pm_matcher *matcher);
+
+/* The steps, which pair only functions that have no partner unless they say otherwise. */
+
+/* By one key of the name: where it is unique on both sides, or, with `settles_ties`, among all that share it.
+ */
+void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, bool settles_ties);
+
+/* By rare features of the body and the name, when neither name nor callers have helped. */
+void pm_pair_by_body(pm_matcher *matcher);
+
+/* Aligns the pairs from `first` on, and pairs the callees of matching calls, until nothing new turns up. A
+ * function that has a partner can gain further pairs here. */
+void pm_pair_by_callers(pm_matcher *matcher, uint32_t first);
+
+/* Splits the base profile of each function that is in several pairs as its calls are split. */
+void pm_matcher_share(pm_matcher *matcher);
+
+/* A possible pair, and how good it looks. */
+typedef struct pm_candidate {
+  pm_subject *old, *new;
+  double score;
+  float confidence;
+} pm_candidate;
+
+typedef PM_VECTOR(pm_candidate) pm_candidates;
+
+/* Pairs the best first. A function whose two best candidates are within `least_lead` waits. */
+void pm_candidates_accept(pm_matcher *matcher, pm_candidates *candidates, double least_lead, const char *how);
+
+/* From 0 to 1: mostly the base names, then scopes, template arguments and parameters. */
+double pm_names_likeness(pm_matcher *matcher, pm_subject *old, pm_subject *new);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "match/matcher.h"
+
+/* Whether all that is known of an old function fits a new one as it stands, so that no alignment is needed.
+ * If so, `agreements` is the number of sites that show it. */
+bool pm_is_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new,
+                     uint32_t *agreements);

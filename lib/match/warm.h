@@ -1,0 +1,8 @@
+/* Keeps new code on hot paths from looking cold. */
+#pragma once
+
+#include "match/matcher.h"
+
+/* Gives each call that the rewrite left without a count the count of its block, and gives the functions that
+ * only such calls reach an entry count. Their other blocks stay unknown, for LLVM's flow inference. */
+void pm_matcher_warm(pm_matcher *matcher, pm_profile *mended);
