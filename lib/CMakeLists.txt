@@ -23,3 +23,4 @@ install(TARGETS profmend EXPORT profmend LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/profmend DESTINATION include)
 
 add_subdirectory(ir)
+add_subdirectory(worker)

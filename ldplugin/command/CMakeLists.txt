@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(profmend_command ${sources})
 set_target_properties(profmend_command PROPERTIES OUTPUT_NAME profmend)
-target_link_libraries(profmend_command PRIVATE profmend profmend_support)
+target_link_libraries(profmend_command PRIVATE profmend profmend_support ${IBERTY_LIBRARY})
 install(TARGETS profmend_command RUNTIME DESTINATION bin)

@@ -1,7 +1,5 @@
 #include "arguments.h"
 
-#include <sys/stat.h>
-
 int pm_option_next(int argc, char **argv, const char *letters, const struct option *options,
                    pm_error *error) {
   int option = getopt_long(argc, argv, letters, options, NULL);
@@ -14,10 +12,11 @@ int pm_option_next(int argc, char **argv, const char *letters, const struct opti
   return option == ':' ? '?' : option;
 }
 
-bool pm_output_check(const char *output, const char *input, pm_error *error) {
-  struct stat written, read;
-  if (stat(output, &written) || stat(input, &read) || !S_ISREG(written.st_mode) ||
-      written.st_dev != read.st_dev || written.st_ino != read.st_ino)
-    return true;
-  return pm_fail(error, "%s: the output would replace the input; give it another name", output);
+bool pm_output_read(int argc, char **argv, const char **output, pm_error *error) {
+  static const struct option options[] = {{"output", required_argument, NULL, 'o'}, {0}};
+  *output = NULL;
+  for (int option; (option = pm_option_next(argc, argv, ":o:", options, error)) != -1; *output = optarg)
+    if (option == '?')
+      return false;
+  return (*output && optind < argc) || pm_fail(error, "expected an input and -o OUTPUT");
 }

@@ -13,6 +13,8 @@ typedef struct pm_command {
   int (*run)(int argc, char **argv, pm_error *error);
 } pm_command;
 
+extern const pm_command pm_mend_command, pm_shapes_command, pm_scan_command, pm_apply_command,
+    pm_slice_command;
 extern const pm_command pm_convert_command, pm_show_command;
 
 enum { PM_EXIT_USAGE = 2 };

@@ -5,6 +5,11 @@
 #include "commands.h"
 
 static const pm_command *const commands[] = {
+    &pm_mend_command,
+    &pm_shapes_command,
+    &pm_scan_command,
+    &pm_apply_command,
+    &pm_slice_command,
     &pm_convert_command,
     &pm_show_command,
     NULL,

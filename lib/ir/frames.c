@@ -20,6 +20,11 @@ uint32_t pm_discriminator_of(LLVMMetadataRef debug_location) {
   return LLVMGetMetadataKind(scope) == LLVMDILexicalBlockFileMetadataKind ? scope_discriminator(scope) : 0;
 }
 
+void pm_discriminator_overwrite(LLVMMetadataRef debug_location, uint32_t discriminator) {
+  memcpy((char *)LLVMDILocationGetScope(debug_location) + sizeof(uint32_t), &discriminator,
+         sizeof discriminator);
+}
+
 static LLVMValueRef node_operand(LLVMContextRef context, LLVMMetadataRef node, unsigned index) {
   LLVMValueRef value = LLVMMetadataAsValue(context, node), operands[OPERAND_LIMIT];
   unsigned count = LLVMGetMDNodeNumOperands(value);
@@ -104,12 +109,8 @@ static pm_site_kind call_probe_kind(uint32_t discriminator) {
   return (discriminator >> 26 & 3) == 1 ? PM_SITE_INDIRECT_CALL : PM_SITE_DIRECT_CALL;
 }
 
-/* Without flow-sensitive discriminators the base is prefix-coded, before the duplication factor. */
 static uint32_t base_discriminator(const pm_frames *frames, uint32_t discriminator) {
-  if (frames->has_fs_discriminators)
-    return discriminator & PM_FS_BASE_MASK;
-  uint32_t code = discriminator & 1 ? 0 : discriminator >> 1;
-  return (code & 31) | (code & 32 ? code >> 1 & 0xfe0 : 0);
+  return frames->has_fs_discriminators ? discriminator & PM_FS_BASE_MASK : pm_prefix_decode(discriminator);
 }
 
 static pm_location location_of(pm_frames *frames, LLVMMetadataRef debug_location) {

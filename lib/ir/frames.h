@@ -57,3 +57,6 @@ bool pm_module_has_fs_discriminators(LLVMModuleRef module);
  * that layout on a known value; call it once before any module is read. */
 bool pm_discriminator_check(pm_error *error);
 uint32_t pm_discriminator_of(LLVMMetadataRef debug_location);
+
+/* Changes a discriminator that is not zero, for every location that shares its scope. */
+void pm_discriminator_overwrite(LLVMMetadataRef debug_location, uint32_t discriminator);

@@ -20,3 +20,9 @@ static inline bool pm_location_equal(pm_location a, pm_location b) {
 
 /* In a flow-sensitive profile the low bits of a discriminator are its base; machine passes own the rest. */
 enum { PM_FS_BASE_MASK = 0xff };
+
+/* Without flow-sensitive discriminators the base is prefix-coded, before the duplication factor. */
+static inline uint32_t pm_prefix_decode(uint32_t discriminator) {
+  uint32_t code = discriminator & 1 ? 0 : discriminator >> 1;
+  return (code & 31) | (code & 32 ? code >> 1 & 0xfe0 : 0);
+}

@@ -3,7 +3,8 @@
 #include "shape/columns.h"
 #include "shape/store.h"
 
-static const char magic[] = "profmend scan " PROFMEND_VERSION;
+#define MAGIC_WORDS "profmend scan "
+static const char magic[] = MAGIC_WORDS PROFMEND_VERSION;
 enum { DEPTH_LIMIT = 256 };
 
 static void write_location(pm_column_writer *writer, pm_location location) {
@@ -91,6 +92,10 @@ static void read_names(pm_column_reader *reader, pm_name_list *names) {
   READ_VECTOR(reader, *names);
   PM_EACH (name, *names)
     *name = pm_column_read_name(reader);
+}
+
+bool pm_scan_detect(pm_bytes bytes) {
+  return bytes.size >= sizeof MAGIC_WORDS && !memcmp(bytes.data, MAGIC_WORDS, strlen(MAGIC_WORDS));
 }
 
 pm_scan *pm_scan_read(pm_arena *arena, pm_names *names, pm_bytes bytes, pm_error *error) {

@@ -15,5 +15,6 @@ void pm_shapes_write(const pm_shapes *shapes, pm_buffer *out);
 bool pm_shapes_read(pm_arena *arena, pm_names *names, pm_bytes bytes, pm_shapes *shapes, pm_error *error);
 
 /* For caches and build actions: only the release that wrote a scan reads it. */
+bool pm_scan_detect(pm_bytes bytes);
 void pm_scan_write(const pm_scan *scan, pm_buffer *out);
 pm_scan *pm_scan_read(pm_arena *arena, pm_names *names, pm_bytes bytes, pm_error *error);

@@ -117,3 +117,11 @@ bool pm_file_write(const char *path, pm_bytes bytes, pm_error *error) {
   pm_arena_free(arena);
   return ok;
 }
+
+bool pm_output_check(const char *output, const char *input, pm_error *error) {
+  struct stat written, read;
+  if (!output || stat(output, &written) || stat(input, &read) || !S_ISREG(written.st_mode) ||
+      written.st_dev != read.st_dev || written.st_ino != read.st_ino)
+    return true;
+  return pm_fail(error, "%s: the output would replace the input; give it another name", output);
+}

@@ -21,3 +21,6 @@ bool pm_file_write(const char *path, pm_bytes bytes, pm_error *error);
 
 /* Writes all the bytes to a descriptor, or returns false with errno set. */
 bool pm_descriptor_write(int descriptor, pm_bytes bytes);
+
+/* Fails when writing `output` would replace the file `input`. `output` may be NULL. */
+bool pm_output_check(const char *output, const char *input, pm_error *error);

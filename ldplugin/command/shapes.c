@@ -1,0 +1,50 @@
+#include <stdlib.h>
+
+#include "linking.h"
+#include "profmend/input.h"
+
+static bool is_compiler_output(const char *path) {
+  pm_error ignored;
+  profmend_input *input = profmend_input_open(path, &ignored);
+  bool is = input && (input->is_archive || profmend_object_bitcode(input->members[0].bytes).size);
+  profmend_input_close(input);
+  return is;
+}
+
+static bool write_from_objects(char *const *paths, const char *output, pm_error *error) {
+  profmend_link *link = pm_linking_new();
+  bool ok = true;
+  for (char *const *path = paths; ok && *path; path++)
+    ok = pm_output_check(output, *path, error);
+  ok = ok && pm_linking_add(link, paths, error) && profmend_link_mend(link, error);
+  if (ok && !profmend_link_shapes(link).size)
+    ok = pm_fail(error, "%s: no input has shapes. Compile with -flto=thin -gline-tables-only", *paths);
+  ok = ok && pm_file_write(output, profmend_link_shapes(link), error);
+  profmend_link_free(link);
+  return ok;
+}
+
+static int run(int argc, char **argv, pm_error *error) {
+  const char *output;
+  pm_arguments_expand(&argc, &argv);
+  if (!pm_output_read(argc, argv, &output, error))
+    return PM_EXIT_USAGE;
+  char *const *inputs = argv + optind;
+  if (inputs[1] || is_compiler_output(inputs[0]))
+    return !write_from_objects(inputs, output, error);
+  return !profmend_extract_shapes(inputs[0], output, error);
+}
+
+const pm_command pm_shapes_command = {
+    .name = "shapes",
+    .summary = "Save what later links need to know of a profiled binary",
+    .help =
+        "Usage: profmend shapes BINARY -o OUTPUT\n"
+        "       profmend shapes OBJECT... -o OUTPUT\n"
+        "\n"
+        "Writes the shapes of a binary, its debug file, or the objects and archives it was linked from, as\n"
+        "a small file to keep with the binary's profile. A link finds PROFILE.shapes by itself.\n"
+        "\n"
+        "  -o, --output=FILE   Where to write\n",
+    .run = run,
+};

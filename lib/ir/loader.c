@@ -1,0 +1,34 @@
+#include "ir/loader.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "profile/io.h"
+#include "stage/backends.h"
+#include "support/file.h"
+
+/* The loader reads only files. Standard input is the one that needs no file system. */
+static bool put_on_standard_input(const pm_profile *profile, pm_error *error) {
+  pm_buffer bytes = {0};
+  pm_profile_write(profile, PM_FORMAT_EXTBINARY, &bytes);
+  int file = memfd_create("profile", MFD_CLOEXEC);
+  bool ok = file >= 0 && pm_descriptor_write(file, pm_buffer_bytes(&bytes)) && !lseek(file, 0, SEEK_SET) &&
+            dup2(file, STDIN_FILENO) >= 0;
+  if (!ok)
+    pm_fail(error, "cannot hand the profile to LLVM: %s", strerror(errno));
+  if (file >= 0)
+    close(file);
+  pm_buffer_free(&bytes);
+  return ok;
+}
+
+bool pm_module_load_profile(pm_module *module, const pm_profile *profile, bool is_flow_sensitive,
+                            pm_error *error) {
+  for (const char *const *option = pm_backend_options(true, is_flow_sensitive); *option; option++)
+    pm_llvm_option(*option);
+  pm_llvm_option("-sample-profile-file=-");
+  pm_llvm_option("-disable-sample-loader-inlining");
+  return put_on_standard_input(profile, error) && pm_module_run_passes(module, "sample-profile", error);
+}

@@ -1,0 +1,130 @@
+/* An entry is its value followed by a hash of the value and the key, and arrives by rename. So there are no
+ * locks: two writers of one entry write the same bytes, a killed one leaves a temporary file for pruning,
+ * and whatever else happens to a file fails the hash. A file's modification time is its last use. */
+#include "stage/cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "stage/pool.h"
+#include "support/file.h"
+
+enum { PRUNE_INTERVAL = 10 * 60, LIFETIME = 7 * 24 * 60 * 60 };
+
+static pm_key add_file_identity(pm_key key, const char *path) {
+  struct stat status;
+  if (stat(path, &status))
+    return key;
+  key = pm_key_add_number(key, (uint64_t)status.st_size);
+  return pm_key_join(key, (pm_key){(uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec});
+}
+
+static void make_folders(char *path) {
+  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = 0;
+    mkdir(path, 0777);
+    *slash = '/';
+  }
+}
+
+void pm_cache_open(pm_cache *cache, pm_arena *arena, const char *folder) {
+  pm_key tools = pm_key_add_text((pm_key){0}, PROFMEND_VERSION);
+  tools = add_file_identity(tools, pm_library_path(arena));
+  tools = add_file_identity(tools, pm_worker_path(arena));
+  tools = add_file_identity(
+      tools, pm_arena_format(arena, PROFMEND_LLVM_LIBDIR "/libLLVM-%d.so", PROFMEND_LLVM_MAJOR));
+  *cache = (pm_cache){.arena = arena, .folder = folder, .tools = tools};
+  make_folders(pm_arena_format(arena, "%s/", folder));
+}
+
+static const char *entry_path(const pm_cache *cache, pm_key key) {
+  pm_key name = pm_key_join(cache->tools, key);
+  return pm_arena_format(cache->arena, "%s/profmend-" PM_KEY_FORMAT, cache->folder, PM_KEY_PARTS(name));
+}
+
+bool pm_cache_get(pm_cache *cache, pm_key key, pm_bytes *value) {
+  int descriptor = cache->folder ? open(entry_path(cache, key), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+  if (descriptor < 0)
+    return false;
+  struct stat status;
+  bool found = !fstat(descriptor, &status) && status.st_size >= (off_t)sizeof(pm_key) &&
+               (uint64_t)status.st_size <= PM_FILE_SIZE_LIMIT;
+  if (found) {
+    size_t size = (size_t)status.st_size, done = 0;
+    uint8_t *data = PM_NEW(cache->arena, uint8_t, size);
+    for (ssize_t got; done < size && (got = pread(descriptor, data + done, size - done, (off_t)done)) > 0;)
+      done += (size_t)got;
+    *value = (pm_bytes){data, size - sizeof(pm_key)};
+    pm_key seal = pm_key_join(key, pm_key_of(*value));
+    found = !memcmp(data + value->size, &seal, sizeof seal);
+  }
+  if (!found)
+    *value = (pm_bytes){0};
+  else if (time(NULL) - status.st_mtime > PRUNE_INTERVAL)
+    futimens(descriptor, NULL);
+  close(descriptor);
+  return found;
+}
+
+void pm_cache_put(pm_cache *cache, pm_key key, pm_bytes value) {
+  if (!cache->folder || *cache->failure.message)
+    return;
+  pm_buffer entry = {0};
+  pm_key seal = pm_key_join(key, pm_key_of(value));
+  pm_buffer_append(&entry, value.data, value.size);
+  pm_buffer_append(&entry, &seal, sizeof seal);
+  cache->has_grown |= pm_file_write(entry_path(cache, key), pm_buffer_bytes(&entry), &cache->failure);
+  pm_buffer_free(&entry);
+}
+
+typedef struct entry {
+  const char *name;
+  uint64_t size;
+  struct timespec used;
+} entry;
+
+static int compare_newest_first(const void *a, const void *b) {
+  struct timespec left = ((const entry *)a)->used, right = ((const entry *)b)->used;
+  return left.tv_sec != right.tv_sec ? PM_COMPARE(right.tv_sec, left.tv_sec)
+                                     : PM_COMPARE(right.tv_nsec, left.tv_nsec);
+}
+
+/* The library's entries and those of ld.profmend, finished or not. */
+static bool is_entry(const char *name) {
+  enum { DIGITS = 16 };
+  const char *dash = strchr(name, '-');
+  return (!fnmatch("profmend-*", name, 0) || !fnmatch("lld-*", name, 0)) &&
+         strspn(dash + 1, "0123456789abcdef") >= DIGITS;
+}
+
+static bool is_due(const pm_cache *cache) {
+  const char *stamp = pm_arena_format(cache->arena, "%s/profmend.pruned", cache->folder);
+  struct stat status;
+  pm_error ignored;
+  return (stat(stamp, &status) || labs(time(NULL) - status.st_mtime) > PRUNE_INTERVAL) &&
+         pm_file_write(stamp, (pm_bytes){0}, &ignored);
+}
+
+void pm_cache_prune(pm_cache *cache, uint64_t size_limit) {
+  DIR *folder = cache->has_grown && is_due(cache) ? opendir(cache->folder) : NULL;
+  if (!folder)
+    return;
+  PM_VECTOR(entry) entries = {0};
+  struct stat status;
+  for (const struct dirent *each; (each = readdir(folder));)
+    if (is_entry(each->d_name) && !fstatat(dirfd(folder), each->d_name, &status, AT_SYMLINK_NOFOLLOW))
+      PM_PUSH(cache->arena, entries,
+              (entry){pm_arena_string(cache->arena, each->d_name), (uint64_t)status.st_size, status.st_mtim});
+  PM_SORT(entries, compare_newest_first);
+  uint64_t size = 0;
+  PM_EACH (each, entries) {
+    size += each->size;
+    if (size > size_limit || time(NULL) - each->used.tv_sec > LIFETIME)
+      unlinkat(dirfd(folder), each->name, 0);
+  }
+  closedir(folder);
+}

@@ -1,0 +1,26 @@
+/* What passes between the library and a worker, over a socket that the worker has as PM_WORKER_SOCKET. Both
+ * come from one build. The worker answers each request, and exits when the socket closes. */
+#pragma once
+
+#include "stage/key.h"
+
+enum { PM_WORKER_SOCKET = 3 };
+
+typedef enum pm_job_kind { PM_JOB_SCAN = 1, PM_JOB_APPLY } pm_job_kind;
+
+/* The bitcode follows, then the slice. */
+typedef struct pm_request {
+  uint32_t kind;
+  uint32_t is_flow_sensitive; /* The backends will run with -enable-fs-discriminator. */
+  uint64_t bitcode_size, slice_size;
+  pm_key digest; /* For the module to carry. */
+} pm_request;
+
+/* A scan, bitcode or the text of an error follows. */
+typedef struct pm_reply {
+  uint64_t is_error, size;
+} pm_reply;
+
+/* Both move all the bytes or return false. A closed socket raises no signal. */
+bool pm_socket_send(int socket, const void *data, size_t size);
+bool pm_socket_receive(int socket, void *data, size_t size);

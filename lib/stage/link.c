@@ -1,0 +1,113 @@
+#include "profmend/offline.h"
+#include "stage/backends.h"
+#include "stage/stage.h"
+
+static bool start(profmend_link *link, pm_error *error) {
+  link->pool = (pm_pool){.arena = link->arena, .limit = (uint32_t)link->options.jobs};
+  link->is_flow_sensitive = link->options.is_flow_sensitive;
+  if (link->options.cache && link->modules.count) {
+    pm_cache_open(&link->cache, link->arena, link->options.cache);
+    PM_EACH (module, link->modules)
+      module->content = pm_key_of(module->bitcode);
+  }
+  return pm_options_check(&link->options, error) && pm_stage_open_sources(link, error);
+}
+
+static bool mend(profmend_link *link, pm_error *error) {
+  return pm_stage_read_sources(link, error) && pm_stage_scan(link, error) && pm_stage_mend(link, error);
+}
+
+static bool finish(profmend_link *link, bool ok, pm_error *error) {
+  pm_pool_stop(&link->pool);
+  pm_cache_prune(&link->cache, link->options.cache_size);
+  if (*link->cache.failure.message)
+    pm_stage_warn(link, "results were not cached: %s", link->cache.failure.message);
+  pm_stage_tell(link);
+  return ok && pm_stage_write_product(link, PM_PRODUCT_REPORT, link->options.report, error) &&
+         pm_stage_write_product(link, PM_PRODUCT_EMITTED_PROFILE, link->options.emit, error);
+}
+
+bool profmend_link_run(profmend_link *link, profmend_error *error) {
+  bool ok = start(link, error);
+  if (ok && !pm_stage_recall(link)) {
+    ok = mend(link, error) && pm_stage_apply(link, error);
+    if (ok)
+      pm_stage_remember(link);
+  }
+  return finish(link, ok, error);
+}
+
+bool profmend_link_mend(profmend_link *link, profmend_error *error) {
+  return finish(link, start(link, error) && mend(link, error), error);
+}
+
+profmend_link *profmend_link_new(profmend_listener *listener, void *user) {
+  pm_arena *arena = pm_arena_new();
+  profmend_link *link = PM_NEW(arena, profmend_link, 1);
+  *link = (profmend_link){arena, {.arena = arena}, listener, user, .options = pm_options_default()};
+  PM_PUSH(arena, link->dependencies, NULL);
+  return link;
+}
+
+void profmend_link_free(profmend_link *link) {
+  if (!link)
+    return;
+  PM_EACH (input, link->opened)
+    profmend_input_close(*input);
+  PM_EACH (source, link->sources)
+    pm_file_close(&source->file);
+  for (int i = 0; i < PM_PRODUCT_COUNT; i++)
+    pm_buffer_free(&link->products[i]);
+  pm_buffer_free(&link->slice);
+  pm_arena_free(link->arena);
+}
+
+bool profmend_link_option(profmend_link *link, const char *option, profmend_error *error) {
+  if (strncmp(option, "jobs=", strlen("jobs=")) != 0 && strncmp(option, "cache", strlen("cache")) != 0)
+    link->request = pm_key_add_text(link->request, option);
+  return pm_options_set(link->arena, &link->options, option, error);
+}
+
+size_t profmend_link_add(profmend_link *link, const char *name, profmend_bytes bitcode) {
+  PM_PUSH(link->arena, link->modules,
+          (pm_link_module){.name = pm_arena_string(link->arena, name), .bitcode = bitcode});
+  return link->modules.count - 1;
+}
+
+void profmend_link_discard(profmend_link *link, size_t module, const char *symbol) {
+  uint64_t guid = pm_guid(symbol, strlen(symbol));
+  link->request = pm_key_join(link->request, (pm_key){module, guid});
+  *pm_map_slot(link->arena, &link->modules.items[module].linked.discarded, guid) = link;
+}
+
+size_t profmend_link_module_count(const profmend_link *link) {
+  return link->modules.count;
+}
+
+profmend_bytes profmend_link_bitcode(const profmend_link *link, size_t module) {
+  return link->modules.items[module].rewritten;
+}
+
+profmend_bytes profmend_link_slice(profmend_link *link, size_t module) {
+  link->slice.size = 0;
+  if (link->slicer)
+    pm_slicer_cut(link->slicer, link->modules.items[module].linked.scan, &link->slice);
+  return pm_buffer_bytes(&link->slice);
+}
+
+profmend_bytes profmend_link_backend_profile(const profmend_link *link) {
+  return pm_buffer_bytes(&link->products[PM_PRODUCT_BACKEND_PROFILE]);
+}
+
+const char *const *profmend_link_llvm_options(const profmend_link *link) {
+  return pm_backend_options(link->slicer || profmend_link_backend_profile(link).size,
+                            link->is_flow_sensitive);
+}
+
+profmend_bytes profmend_link_shapes(const profmend_link *link) {
+  return pm_buffer_bytes(&link->products[PM_PRODUCT_SHAPES]);
+}
+
+const char *const *profmend_link_dependencies(const profmend_link *link) {
+  return link->dependencies.items;
+}

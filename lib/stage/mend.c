@@ -1,0 +1,48 @@
+/* The whole-program step, between scan and apply. */
+#include "preinline/fit.h"
+#include "profile/io.h"
+#include "shape/store.h"
+#include "stage/stage.h"
+
+#pragma weak pm_match
+
+static pm_program *join_program(const profmend_link *link, bool has_probes) {
+  pm_program_module *modules = PM_NEW(link->arena, pm_program_module, link->modules.count);
+  for (uint32_t i = 0; i < link->modules.count; i++)
+    modules[i] = link->modules.items[i].linked;
+  return pm_program_join(link->arena, modules, link->modules.count, has_probes);
+}
+
+/* The output's shapes are of the kind that a profile of it will have, whatever the kind of this one. */
+static void store_shapes(profmend_link *link) {
+  bool has_probes = false;
+  PM_EACH (module, link->modules)
+    has_probes |= module->linked.scan->shapes.has_probes;
+  const pm_program *program = link->program && link->program->has_probes == has_probes
+                                  ? link->program
+                                  : join_program(link, has_probes);
+  if (program->shapes.list.count)
+    pm_shapes_write(&program->shapes, &link->products[PM_PRODUCT_SHAPES]);
+}
+
+bool pm_stage_mend(profmend_link *link, pm_error *error) {
+  (void)error;
+  if (!link->profile) {
+    store_shapes(link);
+    return true;
+  }
+  link->program = join_program(link, link->profile->kind.has_probes);
+  store_shapes(link);
+  pm_stage_advise(link);
+
+  pm_profile *matched =
+      pm_match ? pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings)
+               : link->profile;
+  link->mended = pm_profile_fit(link->arena, matched, link->program, &link->findings);
+  link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
+  if (link->options.emit)
+    pm_profile_write(link->mended, link->options.emits_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY,
+                     &link->products[PM_PRODUCT_EMITTED_PROFILE]);
+  pm_stage_summarise(link);
+  return true;
+}

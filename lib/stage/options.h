@@ -1,0 +1,21 @@
+/* The options of docs/options.md. */
+#pragma once
+
+#include "support/error.h"
+#include "support/vector.h"
+
+typedef struct pm_options {
+  const char *profile, *binary, *emit, *report, *cache; /* Paths, or NULL. */
+  PM_VECTOR(const char *) renames;
+  bool emits_text, is_flow_sensitive, is_quiet, ignores_checksums;
+  uint64_t jobs, cache_size;
+  double min_matched; /* A percentage. */
+} pm_options;
+
+pm_options pm_options_default(void);
+
+/* Sets one option, given as "name=value" or "name". */
+bool pm_options_set(pm_arena *arena, pm_options *options, const char *option, pm_error *error);
+
+/* Refuses options that make no sense together. */
+bool pm_options_check(const pm_options *options, pm_error *error);

@@ -1,0 +1,32 @@
+/* Worker processes, which keep LLVM, its process-wide options and its fatal errors out of the linker. */
+#pragma once
+
+#include "stage/job.h"
+#include "support/error.h"
+#include "support/vector.h"
+
+typedef struct pm_job {
+  pm_request request;
+  pm_bytes bitcode, slice;
+  pm_bytes result;
+  const char *failure; /* Why there is no result. */
+} pm_job;
+
+typedef PM_VECTOR(pm_job *) pm_jobs;
+
+/* Set `arena`, which receives the results, and `limit`; zero the rest. */
+typedef struct pm_pool {
+  pm_arena *arena;
+  uint32_t limit; /* Of workers; 0 for one on each processor that the process may use. */
+  PM_VECTOR(struct pm_worker) workers;
+} pm_pool;
+
+/* Gives each job a result or a failure, and reorders the list. Starts workers as they are needed. */
+void pm_pool_run(pm_pool *pool, pm_jobs jobs);
+
+/* Ends the workers. The pool can be used again. */
+void pm_pool_stop(pm_pool *pool);
+
+/* The file that holds this code, and the worker's. */
+const char *pm_library_path(pm_arena *arena);
+const char *pm_worker_path(pm_arena *arena);

@@ -1,0 +1,213 @@
+#include "stage/slice.h"
+
+#include "profile/edit.h"
+#include "profile/io.h"
+#include "support/count.h"
+
+/* What is known of one name. */
+typedef struct entry {
+  pm_context *all;   /* Its PM_VIEW_ALL. */
+  uint64_t calls;    /* A hash of the call graph under its root. */
+  bool is_mentioned; /* Anywhere in the profile. */
+  bool is_listed;    /* In the symbol list. */
+} entry;
+
+struct pm_slicer {
+  pm_arena *arena;
+  const pm_profile *profile;
+  const pm_program *program;
+  const pm_name *views_name;
+  entry *entries; /* By the index of the name. */
+};
+
+static const pm_name *views_name(pm_names *names) {
+  return pm_names_intern(names, PM_VIEWS_ROOT, strlen(PM_VIEWS_ROOT));
+}
+
+static pm_location base_of(const pm_profile *profile, pm_location location) {
+  if (profile->kind.is_flow_sensitive)
+    location.discriminator &= PM_FS_BASE_MASK;
+  return location;
+}
+
+static int compare_bodies(const void *a, const void *b) {
+  const pm_body *left = *(pm_body *const *)a, *right = *(pm_body *const *)b;
+  int by_site = PM_COMPARE(pm_location_key(left->site), pm_location_key(right->site));
+  return by_site ? by_site : PM_COMPARE(left->name->guid, right->name->guid);
+}
+
+static const pm_body *find_inlined(const pm_body *host, pm_location site, const pm_name *name) {
+  const pm_body *wanted = &(pm_body){.name = name, .site = site};
+  pm_body *const *found = host->children.count ? bsearch(&wanted, host->children.items, host->children.count,
+                                                         sizeof(pm_body *), compare_bodies)
+                                               : NULL;
+  return found ? *found : NULL;
+}
+
+static void add_to_view(pm_arena *arena, const pm_profile *profile, pm_context *view,
+                        const pm_context *context, const pm_body *body) {
+  view->checksum = context->checksum;
+  view->total = pm_count_add(view->total, context->total);
+  PM_EACH (record, context->records) {
+    pm_record folded = *record;
+    folded.location = base_of(profile, record->location);
+    pm_records_merge(arena, &view->records, &(pm_records){&folded, 1, 1}, 1);
+  }
+  PM_EACH (each, context->children) {
+    const pm_context *child = *each;
+    pm_location site = base_of(profile, child->site);
+    const pm_body *inlined = find_inlined(body, site, child->name);
+    if (inlined)
+      add_to_view(arena, profile, pm_context_add(arena, view, site, child->name), child, inlined);
+    /* Inlined or not: the other copies of a promoted call need the count. */
+    pm_target *calls = pm_record_add(arena, pm_records_add(arena, &view->records, site), child->name);
+    calls->count = pm_count_add(calls->count, pm_context_entry_count(child, profile->kind.has_probes));
+  }
+}
+
+static void add_to_all(pm_slicer *self, const pm_context *context, uint64_t entries) {
+  const pm_function *function = pm_program_find(self->program, context->name);
+  if (!function || !function->definition)
+    return;
+  pm_context **all = &self->entries[context->name->index].all;
+  if (!*all) {
+    *all = PM_NEW(self->arena, pm_context, 1);
+    **all = (pm_context){.name = context->name, .site.offset = PM_VIEW_ALL};
+  }
+  (*all)->head = pm_count_add((*all)->head, entries);
+  add_to_view(self->arena, self->profile, *all, context, function->definition->body);
+}
+
+/* Returns a hash of the calls that the context and those below it make, without their places. */
+static uint64_t survey(pm_slicer *self, const pm_context *context) {
+  self->entries[context->name->index].is_mentioned = true;
+  uint64_t calls = context->name->guid;
+  PM_EACH (record, context->records) {
+    PM_EACH (target, record->targets) {
+      self->entries[target->name->index].is_mentioned = true;
+      calls = pm_hash_add(pm_hash_add(calls, target->name->guid), target->count);
+    }
+  }
+  PM_EACH (child, context->children) {
+    uint64_t entries = pm_context_entry_count(*child, self->profile->kind.has_probes);
+    if (!((*child)->attributes & PM_DUPLICATED_INTO_BASE))
+      add_to_all(self, *child, entries);
+    calls = pm_hash_add(pm_hash_add(calls, survey(self, *child)), entries);
+  }
+  return calls;
+}
+
+pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_program *program) {
+  pm_slicer *self = PM_NEW(arena, pm_slicer, 1);
+  *self = (pm_slicer){arena, profile, program, views_name(profile->names), NULL};
+  self->entries = PM_NEW(arena, entry, profile->names->count);
+  PM_EACH (root, profile->roots)
+    self->entries[(*root)->name->index].calls = survey(self, *root);
+  PM_EACH (root, profile->roots)
+    if (self->entries[(*root)->name->index].all)
+      add_to_all(self, *root, (*root)->head);
+  PM_EACH (symbol, profile->symbols)
+    self->entries[(*symbol)->index].is_listed = true;
+  return self;
+}
+
+/* A profile with no functions. LLVM is told to keep `.__uniq.` suffixes whichever names it gets, and it
+ * inlines by other rules when there is a symbol list at all. */
+static pm_profile *start_like(pm_arena *arena, const pm_profile *whole) {
+  pm_profile *part = pm_profile_new(arena, whole->names, whole->kind);
+  part->kind.has_unique_names = true;
+  part->kind.has_md5_names = false;
+  part->summary = whole->summary;
+  if (whole->symbols.count)
+    PM_PUSH(arena, part->symbols, views_name(whole->names));
+  return part;
+}
+
+static void add_definition(const pm_slicer *self, pm_profile *slice, const pm_definition *definition) {
+  const pm_name *name = definition->body->name;
+  const entry *known = &self->entries[name->index];
+  if (self->entries[definition->symbol->index].is_listed && !known->is_mentioned)
+    PM_PUSH(slice->arena, slice->symbols, definition->symbol);
+  pm_context *views = pm_profile_add(slice, self->views_name);
+  if (known->all)
+    *pm_context_add(slice->arena, views, known->all->site, name) = *known->all;
+  const pm_context *root = pm_profile_find(self->profile, name);
+  if (!root)
+    return;
+  *pm_profile_add(slice, name) = *root;
+  /* Of a function and its clones, the function itself has the view. */
+  pm_context *base = pm_context_add(slice->arena, views, (pm_location){PM_VIEW_BASE, 0}, name);
+  if (!base->total || definition->symbol == name) {
+    *base = (pm_context){.name = name, .site = base->site, .head = root->head};
+    add_to_view(slice->arena, self->profile, base, root, definition->body);
+  }
+}
+
+/* A file has no place for the head count of a child, so it goes in as the count of a call target. */
+static void store_heads(pm_arena *arena, pm_context *views) {
+  PM_EACH (view, views->children)
+    pm_record_add(arena, pm_records_add(arena, &views->records, (*view)->site), (*view)->name)->count =
+        (*view)->head;
+}
+
+static int compare_definitions(const void *a, const void *b) {
+  const pm_definition *left = a, *right = b;
+  int by_name = PM_COMPARE(left->body->name->guid, right->body->name->guid);
+  return by_name ? by_name : PM_COMPARE(left->symbol->guid, right->symbol->guid);
+}
+
+pm_key pm_slicer_cut(pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
+  pm_arena *scratch = pm_arena_new();
+  pm_profile *slice = start_like(scratch, slicer->profile);
+  pm_context *views = pm_profile_add(slice, slicer->views_name);
+  PM_VECTOR(pm_definition) definitions = {0};
+  PM_EACH (definition, scan->definitions)
+    PM_PUSH(scratch, definitions, *definition);
+  PM_SORT(definitions, compare_definitions);
+  PM_EACH (definition, definitions)
+    add_definition(slicer, slice, definition);
+  store_heads(scratch, views);
+  size_t start = out->size;
+  pm_profile_write(slice, PM_FORMAT_EXTBINARY, out);
+  pm_arena_free(scratch);
+
+  /* The loader also reads the roots of declared functions, but only to order the functions top-down. */
+  pm_key digest = pm_key_of((pm_bytes){out->data + start, out->size - start});
+  PM_EACH (name, scan->declarations)
+    digest = pm_key_add_number(digest, slicer->entries[(*name)->index].calls);
+  return digest;
+}
+
+/* The symbol list stays out: apply has already given cold functions their entry count. */
+void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out) {
+  pm_profile *whole = start_like(slicer->arena, slicer->profile);
+  whole->roots = slicer->profile->roots;
+  whole->roots_by_guid = slicer->profile->roots_by_guid;
+  pm_profile_write(whole, PM_FORMAT_EXTBINARY, out);
+}
+
+const pm_context *pm_slice_view(const pm_profile *slice, const pm_name *function, pm_view view) {
+  const pm_context *views = pm_profile_find(slice, views_name(slice->names));
+  pm_context *found = views ? pm_context_find(views, (pm_location){view, 0}, function) : NULL;
+  const pm_record *heads = found ? pm_records_find(&views->records, found->site) : NULL;
+  const pm_target *head = heads ? pm_record_find(heads, function) : NULL;
+  if (head)
+    found->head = head->count;
+  return found;
+}
+
+bool pm_is_slice(const pm_profile *profile) {
+  return pm_profile_find(profile, views_name(profile->names));
+}
+
+pm_profile *pm_slice_join(pm_profile *joined, const pm_profile *slice) {
+  const pm_name *views = views_name(slice->names);
+  if (!joined)
+    joined = start_like(slice->arena, slice);
+  PM_EACH (root, slice->roots) {
+    pm_context *copy = pm_profile_add(joined, (*root)->name);
+    if ((*root)->name != views)
+      *copy = **root;
+  }
+  return joined;
+}

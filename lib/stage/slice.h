@@ -1,0 +1,39 @@
+/* A module's slice of the mended profile: an ordinary profile that changes only when something changes that
+ * the module uses. It holds
+ *
+ * - the root of each function that the module defines;
+ * - those of its functions that the profile knows to be cold, as the symbol list;
+ * - views for apply, as children of a root that no function is named after. A view is cut down to the bodies
+ *   that are already inlined: other callees are call targets, and flow-sensitive bits are folded. */
+#pragma once
+
+#include "profile/profile.h"
+#include "shape/program.h"
+#include "stage/key.h"
+
+#define PM_VIEWS_ROOT "profmend.views"
+
+/* The offset of a view's site. */
+typedef enum pm_view {
+  PM_VIEW_BASE, /* The function's root. */
+  PM_VIEW_ALL,  /* The sum of all its contexts. Present only if it has one besides the root. */
+} pm_view;
+
+typedef struct pm_slicer pm_slicer;
+
+pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_program *program);
+
+/* Appends the slice, and returns a digest of all that the module's backend can read from the whole profile
+ * on the module's account. */
+pm_key pm_slicer_cut(pm_slicer *slicer, const pm_scan *scan, pm_buffer *out);
+
+/* Appends the whole profile in the form that backends read. */
+void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out);
+
+/* A function's view in a slice that was read back, or NULL. */
+const pm_context *pm_slice_view(const pm_profile *slice, const pm_name *function, pm_view view);
+
+bool pm_is_slice(const pm_profile *profile);
+
+/* Adds the roots of a slice to a profile for one backend, and returns that. NULL starts one. */
+pm_profile *pm_slice_join(pm_profile *joined, const pm_profile *slice);
