@@ -8,7 +8,6 @@
 
 #include "match/vtables.h"
 #include "profile/edit.h"
-#include "profile/flatten.h"
 #include "support/count.h"
 
 typedef struct rewriter {

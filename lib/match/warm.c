@@ -2,7 +2,6 @@
 
 #include "match/infer.h"
 #include "profile/edit.h"
-#include "profile/flatten.h"
 #include "support/count.h"
 
 /* How many levels of new functions below a mended one are followed. */

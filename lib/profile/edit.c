@@ -80,6 +80,15 @@ void pm_context_absorb(pm_arena *arena, pm_context *into, pm_context *from) {
     pm_context_absorb(arena, pm_context_add(arena, into, (*child)->site, (*child)->name), *child);
 }
 
+void pm_record_add_calls(pm_arena *arena, pm_record *record, const pm_name *callee, uint64_t count) {
+  pm_target *target = pm_record_add(arena, record, callee);
+  target->count = pm_count_add(target->count, count);
+  uint64_t calls = 0;
+  PM_EACH (each, record->targets)
+    calls = pm_count_add(calls, each->count);
+  record->count = PM_MAX(record->count, calls);
+}
+
 uint64_t pm_records_samples(const pm_records *records) {
   uint64_t sum = 0;
   PM_EACH (record, *records)

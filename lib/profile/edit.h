@@ -16,6 +16,9 @@ void pm_context_move(pm_arena *arena, pm_context *into, const pm_context *whole,
 /* Merges without copying what `into` lacks, so that time follows the overlap. `from` is used up. */
 void pm_context_absorb(pm_arena *arena, pm_context *into, pm_context *from);
 
+/* Notes `count` more calls to `callee`, and raises the record's count to the sum of its targets. */
+void pm_record_add_calls(pm_arena *arena, pm_record *record, const pm_name *callee, uint64_t count);
+
 /* The sum of the counts of the records. */
 uint64_t pm_records_samples(const pm_records *records);
 
