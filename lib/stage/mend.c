@@ -4,8 +4,6 @@
 #include "shape/store.h"
 #include "stage/stage.h"
 
-#pragma weak pm_match
-
 static pm_program *join_program(const profmend_link *link, bool has_probes) {
   pm_program_module *modules = PM_NEW(link->arena, pm_program_module, link->modules.count);
   for (uint32_t i = 0; i < link->modules.count; i++)
@@ -35,9 +33,7 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
   store_shapes(link);
   pm_stage_advise(link);
 
-  pm_profile *matched =
-      pm_match ? pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings)
-               : link->profile;
+  pm_profile *matched = pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings);
   link->mended = pm_profile_fit(link->arena, matched, link->program, &link->findings);
   link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
   if (link->options.emit)
