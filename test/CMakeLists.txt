@@ -22,3 +22,5 @@ foreach(script ${scripts})
   set_tests_properties(e2e/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
     "PROFMEND_PREFIX=${PROJECT_BINARY_DIR};LLVM_BINDIR=${PROFMEND_LLVM_BINDIR};PROFMEND_SANITIZE=${PROFMEND_SANITIZE}")
 endforeach()
+
+add_subdirectory(fuzz)

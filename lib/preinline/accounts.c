@@ -32,6 +32,8 @@ static void count_calls_once(pm_fitter *fitter, pm_context *context) {
   uint32_t kept = 0;
   PM_EACH (each, context->children) {
     pm_context *child = *each;
+    if (!fitter->kind.is_context_sensitive)
+      context->total = pm_count_subtract(context->total, child->total);
     if (!child->is_path) {
       child->head = pm_context_entry_count(child, fitter->kind.has_probes);
       if (fitter->kind.is_context_sensitive)

@@ -2,6 +2,8 @@
  * be promoted, and reports both. */
 #include "preinline/fitter.h"
 #include "preinline/sites.h"
+#include "profile/edit.h"
+#include "support/count.h"
 
 /* Older backends cannot read a profile that has vtable records. */
 enum { FIRST_LLVM_WITH_VTABLES = 22 };
@@ -70,12 +72,15 @@ static void walk(finisher *self, pm_context *context, const pm_body *code) {
   context->is_path = context->is_flat = false;
   check_targets(self, context, code);
   check_vtables(self, context);
+  if (!context->total)
+    context->total = pm_records_samples(&context->records);
   PM_EACH (child, context->children) {
     if (!pm_body_child(code, (*child)->site, (*child)->name))
       note_inlining(self, context, code, *child);
     /* No format stores the head count of an inlined call. */
     (*child)->head = 0;
     walk(self, *child, pm_child_code(self->fitter, code, *child));
+    context->total = pm_count_add(context->total, (*child)->total);
   }
 }
 

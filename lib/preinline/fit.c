@@ -41,7 +41,6 @@ pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_progra
   pm_profile *result = gather_roots(&fitter, profile);
   pm_contexts_estimate(&fitter, result);
   pm_contexts_finish(&fitter, result);
-  pm_profile_update_totals(result);
   pm_arena_free(fitter.scratch);
   return result;
 }

@@ -1,4 +1,5 @@
-/* What the steps of pm_profile_fit share. */
+/* What the steps of pm_profile_fit share. Between the first and the last, a context's head is its entry count
+ * and its total leaves out its children. */
 #pragma once
 
 #include "preinline/fit.h"

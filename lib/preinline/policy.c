@@ -83,10 +83,17 @@ static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_cand
   return !calls_another(fitter, pm_account_of(fitter, candidate->host->name)->shape, candidate);
 }
 
+static uint64_t total_of(const pm_context *context) {
+  uint64_t total = context->total;
+  PM_EACH (child, context->children)
+    total = pm_count_add(total, total_of(*child));
+  return total;
+}
+
 /* With lines the loader judges a context by its total, with probes by its entries. */
 static bool loader_inlines(const pm_fitter *fitter, const pm_candidate *candidate) {
   bool is_hot =
-      fitter->kind.has_probes ? candidate->count > fitter->hot : candidate->context->total >= fitter->hot;
+      fitter->kind.has_probes ? candidate->count > fitter->hot : total_of(candidate->context) >= fitter->hot;
   return is_hot ? size_of(fitter, candidate) <= LOADER_HOT_SIZE
                 : fitter->kind.has_probes && candidate->callee->definition->body->size <= CALL_SIZE;
 }
