@@ -89,6 +89,23 @@ static void scan_definition(scanner *self, LLVMValueRef function) {
   self->scan->has_line_tables |= LLVMGetSubprogram(function) != NULL;
 }
 
+/* Ids are lexical: a block, then its calls. That places a call more surely than optimised code does, unless
+ * an id between is missing, which may have been the call's block. */
+static void settle_leaders(pm_shape *shape) {
+  uint32_t block = PM_NO_SITE;
+  bool has_hole = false;
+  for (uint32_t i = 0; i < shape->sites.count; i++) {
+    pm_site *site = &shape->sites.items[i];
+    has_hole |= i && site[-1].location.offset + 1 != site->location.offset;
+    if (site->kind == PM_SITE_BLOCK) {
+      site->leader = block = i;
+      has_hole = false;
+    } else if (site->leader != block) {
+      site->leader = has_hole ? PM_NO_SITE : block;
+    }
+  }
+}
+
 /* A function that optimisation removed whole has an empty shape: its name and checksum still pair it. */
 static void merge_copies(scanner *self) {
   PM_EACH (each, self->functions) {
@@ -96,6 +113,8 @@ static void merge_copies(scanner *self) {
     pm_shape *shape = pm_shape_merge(self->arena, &source->copies);
     shape->name = source->name;
     shape->checksum = source->checksum;
+    if (self->frames.has_probes)
+      settle_leaders(shape);
     PM_PUSH(self->arena, self->scan->shapes.list, shape);
   }
 }
