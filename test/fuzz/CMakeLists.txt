@@ -14,3 +14,8 @@ foreach(source ${targets})
   target_link_libraries(${name} PRIVATE profmend_core)
   add_dependencies(fuzzers ${name})
 endforeach()
+
+# Parsers from outside the core library are compiled in, so that no target loads LLVM.
+if(PROFMEND_SANITIZE MATCHES "fuzzer-no-link")
+  target_sources(bitcode_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/lib/ir/container.c)
+endif()
