@@ -24,3 +24,4 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/profmend DESTINATION include)
 
 add_subdirectory(ir)
 add_subdirectory(worker)
+add_subdirectory(record/sampler)

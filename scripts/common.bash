@@ -11,7 +11,7 @@ BUILD=${PROFMEND_BUILD:-$ROOT/build}
 BUILD_PACKAGES=(
   gcc g++ cmake ninja-build pkg-config binutils binutils-dev
   libelf-dev libiberty-dev libjansson-dev libmd-dev libxxhash-dev libzstd-dev zlib1g-dev
-  libcmocka-dev
+  libcmocka-dev libzydis-dev
   "llvm-$LLVM-dev" "llvm-$LLVM-linker-tools" "clang-$LLVM" "lld-$LLVM"
 )
 

@@ -3,13 +3,13 @@
 #include <libiberty/libiberty.h>
 #include <stdio.h>
 
-static void print_message(void *user, bool is_warning, const char *message) {
+void pm_message_print(void *user, bool is_warning, const char *message) {
   (void)user;
   fprintf(stderr, "profmend: %s%s\n", is_warning ? "warning: " : "", message);
 }
 
 profmend_link *pm_linking_new(void) {
-  return profmend_link_new(print_message, NULL);
+  return profmend_link_new(pm_message_print, NULL);
 }
 
 bool pm_linking_option(profmend_link *link, const char *name, const char *value, pm_error *error) {

@@ -25,6 +25,9 @@ enum { PM_LINK_OPTION = 256 };
   "  --jobs=N            How many modules to scan at once; by default, one for each processor\n"           \
   "  --cache=DIR         Keep scans here for later runs\n"
 
+/* A listener that writes to standard error. */
+void pm_message_print(void *user, bool is_warning, const char *message);
+
 /* A link whose messages go to standard error. */
 profmend_link *pm_linking_new(void);
 

@@ -5,6 +5,7 @@
 #include "commands.h"
 
 static const pm_command *const commands[] = {
+    &pm_record_command,
     &pm_mend_command,
     &pm_shapes_command,
     &pm_scan_command,

@@ -3,7 +3,6 @@
  * transfers cannot deadlock, and one poll over the busy workers is all the scheduling there is. */
 #include "stage/pool.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -22,19 +21,8 @@ typedef struct pm_worker {
   pm_job *job;
 } worker;
 
-const char *pm_library_path(pm_arena *arena) {
-  static const char marker;
-  Dl_info library;
-  char *resolved = dladdr(&marker, &library) ? realpath(library.dli_fname, NULL) : NULL;
-  const char *path = pm_arena_string(arena, resolved ? resolved : "./");
-  free(resolved);
-  return path;
-}
-
 const char *pm_worker_path(pm_arena *arena) {
-  const char *library = pm_library_path(arena);
-  return pm_arena_format(arena, "%.*s/profmend/profmend-worker", (int)(strrchr(library, '/') - library),
-                         library);
+  return pm_helper_path(arena, "profmend-worker");
 }
 
 /* Returns 0 or an errno value. */

@@ -3,6 +3,7 @@
 
 #include "stage/job.h"
 #include "support/error.h"
+#include "support/install.h"
 #include "support/vector.h"
 
 typedef struct pm_job {
@@ -27,6 +28,4 @@ void pm_pool_run(pm_pool *pool, pm_jobs jobs);
 /* Ends the workers. The pool can be used again. */
 void pm_pool_stop(pm_pool *pool);
 
-/* The file that holds this code, and the worker's. */
-const char *pm_library_path(pm_arena *arena);
 const char *pm_worker_path(pm_arena *arena);

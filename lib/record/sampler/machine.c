@@ -1,0 +1,196 @@
+/* Feeds the engine: copies pages from the program as it asks for them, and decodes its code. */
+#include "record/sampler/machine.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "record/sampler/engine.h"
+#include "record/sampler/stub.h"
+#include "record/sampler/thread.h"
+#include "support/hash.h"
+
+/* A run that touches more pages ends there. */
+enum { PAGE_LIMIT = 4096, DIRECTION_FLAG = 1 << 10, CODE_SEGMENT_64 = 0x33 };
+
+/* The kernel's clock data, which the vDSO reads. No process can read another's, but all have the same. */
+typedef struct clock_pages {
+  uint64_t start, limit;
+} clock_pages;
+
+struct pm_machine {
+  pm_engine engine; /* First, so that its callbacks can find the rest. */
+  pm_code_modules *modules;
+  pm_stubs stubs;
+  pm_map blocks; /* By place. */
+  clock_pages own_clock;
+
+  pid_t thread;
+  pm_mappings mappings;
+  uint64_t mappings_hash;
+  clock_pages clock;
+  pm_arena *scratch;
+  pm_map copies; /* By page number. */
+  uint8_t (*pages)[PM_PAGE_BYTES];
+  size_t page_count;
+};
+
+static sigjmp_buf fault_exit;
+static volatile sig_atomic_t is_running;
+
+/* The program may be about to divide by zero, and a copy torn by another thread may make it seem so. */
+static void on_fault(int number) {
+  if (is_running)
+    siglongjmp(fault_exit, 1);
+  signal(number, SIG_DFL);
+}
+
+static void *find_page(pm_engine *engine, uint64_t number) {
+  pm_machine *machine = (pm_machine *)engine;
+  uint8_t *copy = pm_map_get(&machine->copies, number);
+  if (copy || machine->page_count == PAGE_LIMIT)
+    return copy;
+  copy = machine->pages[machine->page_count];
+  uint64_t address = number * PM_PAGE_BYTES,
+           own = machine->own_clock.start + (address - machine->clock.start);
+  if (address >= machine->clock.start && address < machine->clock.limit && own < machine->own_clock.limit)
+    memcpy(copy, pm_as_pointer(own), PM_PAGE_BYTES);
+  else if (!pm_thread_read(machine->thread, address, copy, PM_PAGE_BYTES))
+    return NULL;
+  machine->page_count++;
+  return *pm_map_slot(machine->scratch, &machine->copies, number) = copy;
+}
+
+static void *find_block(pm_engine *engine, uint64_t address) {
+  pm_machine *machine = (pm_machine *)engine;
+  pm_code_place place = pm_machine_place(machine, address);
+  void *block = pm_map_get(&machine->blocks, place);
+  if (block || !place)
+    return block;
+  uint8_t code[PM_BLOCK_BYTES];
+  size_t size = sizeof code;
+  if (!pm_thread_read(machine->thread, address, code, size)) {
+    size = PM_PAGE_BYTES - address % PM_PAGE_BYTES;
+    if (size > sizeof code || !pm_thread_read(machine->thread, address, code, size))
+      return NULL;
+  }
+  pm_arena *arena = machine->modules->arena;
+  block = (void *)pm_block_decode(arena, &machine->stubs, place, (pm_bytes){code, size});
+  return *pm_map_slot(arena, &machine->blocks, place) = block;
+}
+
+/* A line is "START-LIMIT rwxp OFFSET DEVICE INODE   PATH". Code that no file backs may change at any time,
+ * and is left out. */
+static void add_mapping(pm_machine *machine, char *line) {
+  char *at;
+  uint64_t start = strtoull(line, &at, 16), limit = strtoull(at + 1, &at, 16);
+  bool is_code = at[3] == 'x';
+  uint64_t offset = strtoull(at + strlen(" rwxp "), &at, 16);
+  char *path = at + strcspn(at, "/[");
+  path[strcspn(path, "\n")] = 0;
+  if (!strncmp(path, "[vvar", strlen("[vvar")))
+    machine->clock = (clock_pages){machine->clock.start ? machine->clock.start : start, limit};
+  else if (is_code && (*path == '/' || !strcmp(path, "[vdso]")))
+    pm_mappings_add(machine->modules, &machine->mappings, start, limit - start, offset, path);
+}
+
+static void read_mappings(pm_machine *machine) {
+  machine->mappings.count = 0;
+  machine->clock = (clock_pages){0};
+  FILE *file = fopen(pm_arena_format(machine->scratch, "/proc/%d/maps", machine->thread), "re");
+  char *line = NULL;
+  for (size_t capacity = 0; file && getline(&line, &capacity, file) > 0;)
+    add_mapping(machine, line);
+  free(line);
+  if (file)
+    fclose(file);
+  uint64_t hash = pm_hash_bytes(machine->mappings.items, machine->mappings.count * sizeof(pm_mapping));
+  if (hash != machine->mappings_hash)
+    memset(machine->engine.blocks, 0, sizeof machine->engine.blocks);
+  machine->mappings_hash = hash;
+}
+
+pm_machine *pm_machine_new(pm_code_modules *modules, pm_error *error) {
+  pm_stubs stubs;
+  if (!pm_stubs_open(&stubs)) {
+    pm_fail(error, "sampling in software needs executable memory: %s", strerror(errno));
+    return NULL;
+  }
+  pm_machine *machine = pm_checked(aligned_alloc(_Alignof(pm_machine), sizeof *machine));
+  memset(machine, 0, sizeof *machine);
+  machine->engine.find_page = find_page;
+  machine->engine.find_block = find_block;
+  machine->engine.trace.transfers = pm_checked(calloc(PM_TRACE_INSTRUCTION_LIMIT + 1, sizeof(pm_transfer)));
+  machine->modules = modules;
+  machine->stubs = stubs;
+  machine->scratch = pm_arena_new();
+  machine->pages = pm_checked(aligned_alloc(PM_PAGE_BYTES, PAGE_LIMIT * sizeof *machine->pages));
+  machine->thread = getpid();
+  read_mappings(machine);
+  machine->own_clock = machine->clock;
+
+  static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+  for (size_t i = 0; i < PM_LENGTH(faults); i++)
+    sigaction(faults[i], &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_NODEFER}, NULL);
+  return machine;
+}
+
+void pm_machine_free(pm_machine *machine) {
+  if (!machine)
+    return;
+  pm_stubs_close(&machine->stubs);
+  pm_arena_free(machine->scratch);
+  free(machine->pages);
+  free(machine->engine.trace.transfers);
+  free(machine);
+}
+
+static pm_registers registers_from(const struct user_regs_struct *r) {
+  enum { OVERFLOW_BIT = 11 };
+  return (pm_registers){.values = {r->rax, r->rcx, r->rdx, r->rbx, r->rsp, r->rbp, r->rsi, r->rdi, r->r8,
+                                   r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15,
+                                   [PM_BLOCK_ADDRESS] = r->rip, [PM_FS_BASE] = r->fs_base,
+                                   [PM_GS_BASE] = r->gs_base},
+                        .flags = (uint16_t)(r->eflags << 8 | (r->eflags >> OVERFLOW_BIT & 1))};
+}
+
+const pm_trace *pm_machine_run(pm_machine *machine, pid_t thread, const struct user_regs_struct *registers,
+                               const pm_vector_state *vectors, uint64_t instructions) {
+  pm_engine *engine = &machine->engine;
+  engine->trace = (pm_trace){.transfers = engine->trace.transfers, .end = PM_TRACE_STUCK};
+  if (registers->eflags & DIRECTION_FLAG || registers->cs != CODE_SEGMENT_64)
+    return &engine->trace;
+  engine->registers = registers_from(registers);
+  engine->program_vectors = *vectors;
+  memset(engine->pages, 0, sizeof engine->pages);
+  pm_arena_reset(machine->scratch);
+  machine->copies = (pm_map){0};
+  machine->page_count = 0;
+  machine->thread = thread;
+  read_mappings(machine);
+
+  if (!sigsetjmp(fault_exit, false)) {
+    is_running = true;
+    pm_engine_run(engine, PM_MIN(instructions, PM_TRACE_INSTRUCTION_LIMIT));
+  }
+  is_running = false;
+  return &machine->engine.trace;
+}
+
+bool pm_machine_read(pm_machine *machine, uint64_t address, uint64_t *value) {
+  if (address % sizeof *value)
+    return false;
+  const uint8_t *copy = pm_map_get(&machine->copies, address / PM_PAGE_BYTES);
+  if (!copy)
+    return pm_thread_read(machine->thread, address, value, sizeof *value);
+  memcpy(value, copy + address % PM_PAGE_BYTES, sizeof *value);
+  return true;
+}
+
+pm_code_place pm_machine_place(const pm_machine *machine, uint64_t address) {
+  return pm_mappings_find(&machine->mappings, address);
+}

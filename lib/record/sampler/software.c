@@ -1,0 +1,272 @@
+/* Sampling without branch hardware. A trap costs microseconds, so a sample takes just one: the sampler stops
+ * a running thread, has the machine work out its next few hundred thousand instructions on a copy, and lets
+ * it go on untouched. Such a burst stands for the processor time that the thread has used since its last one.
+ *
+ * The machine cannot know the result of a system call. There the thread itself runs up to the end of that
+ * call, and the burst goes on from its real state; else the code that follows a call would seldom be seen.
+ *
+ * Nothing is loaded into the program and no signal is sent to it, so its handlers, masks and timers are its
+ * own. */
+#include "record/sampler/software.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "record/process.h"
+#include "record/sampler/resume.h"
+#include "record/sampler/tally.h"
+#include "record/sampler/thread.h"
+
+/* In instructions: a burst's length, and what the stops at a system call cost of it. */
+enum { BURST_LENGTH = 250000, SYSTEM_CALL_COST = 25000 };
+
+enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+
+/* In seconds: the shortest pause between samples, and how long a running thread may take to reach the system
+ * call that was foreseen. It never does when another thread has changed its course. */
+static const double shortest_pause = 0.0005, patience = 0.05;
+
+typedef struct tracee {
+  pid_t id;
+  uint32_t index;
+  bool is_interrupted; /* The stop that we asked for is still to come. */
+  pm_resumption resumption;
+
+  uint64_t cpu_time; /* At the start of its last burst. */
+  pm_burst burst;
+  double weight;  /* Of the burst, in instructions. */
+  int64_t budget; /* Positive while the burst waits for the end of a system call. */
+  bool is_in_call;
+  double waiting_since;
+} tracee;
+
+typedef struct tracer {
+  pm_vector_state vectors;
+  pm_arena *arena;
+  pm_machine *machine;
+  pm_tally *tally;
+  pm_map by_id;
+  PM_VECTOR(tracee *) tracees;
+  uint32_t turn;
+
+  double overhead, next_sample;
+  double cost, pause, progress;     /* Moving means for a sample: our time, the pause, the program's time. */
+  double own_time, recent_progress; /* Our processor time at the last sample, and the program's since. */
+} tracer;
+
+static tracee *find_tracee(tracer *self, pid_t id) {
+  tracee **slot = (tracee **)pm_map_slot(self->arena, &self->by_id, (uint64_t)id);
+  if (!*slot)
+    *slot = PM_NEW(self->arena, tracee, 1);
+  tracee *thread = *slot;
+  if (!thread->id) {
+    *thread = (tracee){.id = id, .index = self->tracees.count};
+    PM_PUSH(self->arena, self->tracees, thread);
+  }
+  return thread;
+}
+
+static void end_burst(tracer *self, tracee *thread) {
+  pm_tally_burst(self->tally, &thread->burst, thread->weight);
+  thread->budget = 0;
+}
+
+static void forget(tracer *self, tracee *thread) {
+  end_burst(self, thread);
+  pm_buffer_free(&thread->burst.runs);
+  tracee *last = self->tracees.items[--self->tracees.count];
+  self->tracees.items[last->index = thread->index] = last;
+  thread->id = 0;
+}
+
+static void resume(tracee *thread, int signal) {
+  /* Any stop cancels a request for one, but a system call that it has woken is still to be mended. */
+  if (thread->is_interrupted)
+    ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
+  bool stops_at_calls = thread->resumption.is_active || thread->budget > 0;
+  ptrace(stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->id, NULL, pm_as_pointer((uint64_t)signal));
+}
+
+static void extend_burst(tracer *self, tracee *thread, const struct user_regs_struct *registers) {
+  struct iovec vectors = {&self->vectors, sizeof self->vectors};
+  ptrace(PTRACE_GETREGSET, thread->id, pm_as_pointer(NT_X86_XSTATE), &vectors);
+  const pm_trace *trace =
+      pm_machine_run(self->machine, thread->id, registers, &self->vectors, (uint64_t)thread->budget);
+  thread->budget -= (int64_t)trace->instructions + SYSTEM_CALL_COST;
+  if (trace->end != PM_TRACE_SYSTEM_CALL)
+    thread->budget = 0;
+  thread->waiting_since = pm_clock(CLOCK_MONOTONIC);
+  pm_tally_trace(self->tally, &thread->burst, self->machine, trace);
+  if (thread->budget <= 0)
+    end_burst(self, thread);
+}
+
+static bool is_in_system_call(const struct user_regs_struct *registers) {
+  return (int64_t)registers->orig_rax >= 0;
+}
+
+static void take_sample(tracer *self, tracee *thread, const struct user_regs_struct *registers) {
+  uint64_t cpu_time = pm_thread_cpu_time(thread->id);
+  double seconds = cpu_time > thread->cpu_time ? (double)(cpu_time - thread->cpu_time) * 1e-9 : self->pause;
+  thread->cpu_time = cpu_time;
+  self->recent_progress += seconds;
+  if (is_in_system_call(registers))
+    return;
+  thread->weight = seconds * 6e9;
+  thread->budget = BURST_LENGTH;
+  extend_burst(self, thread, registers);
+}
+
+/* For a stop that an untraced thread would not have made. */
+static void hide_stop(tracee *thread, const struct user_regs_struct *registers) {
+  if (is_in_system_call(registers) && !thread->resumption.is_active)
+    pm_resumption_begin(&thread->resumption, thread->id, registers);
+}
+
+static void on_system_call(tracer *self, tracee *thread, const struct user_regs_struct *registers) {
+  thread->is_in_call = !thread->is_in_call;
+  if (thread->is_in_call)
+    return;
+  if (thread->resumption.is_active)
+    pm_resumption_advance(&thread->resumption, thread->id, (int64_t)registers->rax);
+  else if (thread->budget > 0)
+    extend_burst(self, thread, registers);
+}
+
+/* A thread that calls exec takes over the id of its process. */
+static void on_exec(tracer *self, tracee *thread) {
+  unsigned long former;
+  if (ptrace(PTRACE_GETEVENTMSG, thread->id, NULL, &former) || (pid_t)former == thread->id)
+    return;
+  forget(self, find_tracee(self, (pid_t)former));
+  end_burst(self, thread);
+  thread->resumption.is_active = thread->is_in_call = false;
+}
+
+static void on_stop(tracer *self, tracee *thread, int status) {
+  int signal = WSTOPSIG(status), event = status >> 16;
+  struct user_regs_struct registers;
+  if (ptrace(PTRACE_GETREGS, thread->id, NULL, &registers))
+    return;
+  if (event == PTRACE_EVENT_STOP) {
+    bool was_asked = thread->is_interrupted;
+    thread->is_interrupted = thread->is_in_call = false;
+    if (signal != SIGTRAP) { /* Job control has stopped it. */
+      ptrace(PTRACE_LISTEN, thread->id, NULL, NULL);
+      return;
+    }
+    hide_stop(thread, &registers);
+    if (was_asked)
+      take_sample(self, thread, &registers);
+  } else if (event == PTRACE_EVENT_EXEC) {
+    on_exec(self, thread);
+  } else if (signal == SYSTEM_CALL_STOP) {
+    on_system_call(self, thread, &registers);
+  } else if (!event) {
+    thread->is_in_call = false;
+    if (is_in_system_call(&registers) && pm_thread_ignores(thread->id, signal))
+      hide_stop(thread, &registers);
+    else
+      pm_resumption_end(&thread->resumption, thread->id);
+    resume(thread, signal);
+    return;
+  }
+  resume(thread, 0);
+}
+
+/* Threads take turns, and one that sleeps is left asleep. */
+static void interrupt_next(tracer *self, double now) {
+  for (uint32_t tried = 0; tried < self->tracees.count; tried++) {
+    tracee *thread = self->tracees.items[self->turn++ % self->tracees.count];
+    bool is_expected = thread->budget > 0 && (thread->is_in_call || now - thread->waiting_since < patience);
+    if (thread->is_interrupted || thread->resumption.is_active || is_expected ||
+        !pm_thread_is_runnable(thread->id))
+      continue;
+    end_burst(self, thread);
+    thread->is_interrupted = !ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
+    return;
+  }
+}
+
+static void blend(double *mean, double value) {
+  *mean += (value - *mean) / 16;
+}
+
+/* The pause follows the mean cost of a sample, and grows where a busy machine keeps the program waiting. Its
+ * length is random, so that it falls in step with nothing that the program does. */
+static void plan_next_sample(tracer *self, double now) {
+  double own_time = pm_clock(CLOCK_PROCESS_CPUTIME_ID);
+  blend(&self->cost, own_time - self->own_time);
+  blend(&self->progress, self->recent_progress);
+  self->own_time = own_time;
+  self->recent_progress = 0;
+  double share = PM_MIN(1, PM_MAX(0.2, self->progress / self->pause));
+  double pause = PM_MAX(shortest_pause, self->cost / self->overhead / share) * (0.5 + drand48());
+  blend(&self->pause, pause + self->cost);
+  self->next_sample = now + self->cost + pause;
+}
+
+/* Whether leaving now would let some thread see what we did to it. */
+static bool has_unfinished_work(const tracer *self) {
+  PM_EACH (thread, self->tracees)
+    if ((*thread)->resumption.is_active ||
+        ((*thread)->is_interrupted && pm_thread_is_runnable((*thread)->id)))
+      return true;
+  return false;
+}
+
+static void trace(tracer *self, pm_recorded *program, pm_scripts *scripts) {
+  for (bool is_over = false;;) {
+    int status;
+    pid_t id = waitpid(-1, &status, __WALL | WNOHANG);
+    if (id < 0 || (!id && is_over && !has_unfinished_work(self)))
+      return;
+    if (id && WIFSTOPPED(status)) {
+      on_stop(self, find_tracee(self, id), status);
+    } else if (id) {
+      forget(self, find_tracee(self, id));
+      is_over |= id == program->process;
+      if (id == program->process)
+        scripts->status = pm_process_exit_status(status);
+    }
+    double now = pm_clock(CLOCK_MONOTONIC);
+    if (now >= self->next_sample) {
+      if (!is_over)
+        interrupt_next(self, now);
+      plan_next_sample(self, now);
+    }
+    if (!id)
+      pm_recorded_wait(program, self->next_sample - now, scripts);
+  }
+}
+
+bool pm_software_sample(pm_recorded *program, pm_scripts *scripts, double overhead, pm_error *error) {
+  const uint64_t options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                           PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD;
+  if (ptrace(PTRACE_SEIZE, program->process, NULL, pm_as_pointer(options)))
+    return pm_fail(error,
+                   "cannot trace %s: %s. Sampling in software needs ptrace: run outside any debugger, with "
+                   "kernel.yama.ptrace_scope at most 1, and in a container with --cap-add=SYS_PTRACE",
+                   program->name, strerror(errno));
+  tracer self = {.arena = scripts->arena,
+                 .machine = pm_machine_new(scripts->modules, error),
+                 .tally = pm_tally_new(scripts),
+                 .overhead = overhead,
+                 .cost = shortest_pause,
+                 .pause = shortest_pause,
+                 .progress = shortest_pause,
+                 .own_time = pm_clock(CLOCK_PROCESS_CPUTIME_ID)};
+  if (!self.machine)
+    return false;
+  find_tracee(&self, program->process);
+  pm_recorded_release(program);
+  trace(&self, program, scripts);
+  while (self.tracees.count)
+    forget(&self, self.tracees.items[0]);
+  pm_tally_write(self.tally);
+  pm_machine_free(self.machine);
+  return true;
+}

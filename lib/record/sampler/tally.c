@@ -1,0 +1,219 @@
+/* A trace gives contexts nearly for free: a call opens a frame, and a frame is over once the stack pointer
+ * has passed its return address, be that by a return, a longjmp or an exception. Of the frames that were open
+ * at the start, those that the trace returns to show themselves, and only the rest need frame pointers.
+ *
+ * Each distinct run, with the branch that led to it, becomes one sample with a count, so llvm-profgen's work
+ * follows the size of the program and not the length of the recording. */
+#include "record/sampler/tally.h"
+
+/* The frames that are looked for, and the innermost ones that are written. */
+enum { WALK_LIMIT = 128, WRITTEN_DEPTH = 24 };
+
+/* One count stands for this many executions, which keeps hours of them within LLVM's 32-bit weights. */
+static const double executions_per_count = 64;
+
+/* A context below this share of all runs keeps only its innermost call. */
+static const double cold_share = 1e-4;
+
+/* A chain of calls within one module. The root has no parent. */
+typedef struct context {
+  struct context *parent;
+  pm_code_place return_place;
+  double count; /* With those of its descendants. */
+} context;
+
+typedef struct run {
+  context *context;
+  pm_code_place source; /* Of the branch that led here; 0 for a return, which profiles do not count. */
+  pm_code_place start;
+  const pm_block *end;
+  double count;
+} run;
+
+typedef struct frame {
+  uint64_t slot; /* Where its return address is. */
+  pm_code_place return_place;
+  context *context;
+} frame;
+
+struct pm_tally {
+  pm_arena *arena;
+  pm_scripts *scripts;
+  context root;
+  pm_map contexts, runs_by_key;
+  PM_VECTOR(run *) runs;
+  PM_VECTOR(frame) frames; /* Outermost first. */
+};
+
+pm_tally *pm_tally_new(pm_scripts *scripts) {
+  pm_tally *tally = PM_NEW(scripts->arena, pm_tally, 1);
+  tally->arena = scripts->arena;
+  tally->scripts = scripts;
+  return tally;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+  hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9U;
+  return hash + value;
+}
+
+static bool same_module(pm_code_place a, pm_code_place b) {
+  return pm_code_place_module(a) == pm_code_place_module(b);
+}
+
+/* Recursion comes back to the context that the same call opened before, so that contexts stay finite. */
+static context *enter(pm_tally *tally, context *parent, pm_code_place return_place) {
+  if (!same_module(parent->return_place, return_place))
+    parent = &tally->root;
+  context **slot =
+      (context **)pm_map_slot(tally->arena, &tally->contexts, mix((uintptr_t)parent, return_place));
+  if (*slot)
+    return *slot;
+  for (context *outer = parent; outer; outer = outer->parent)
+    if (outer->return_place == return_place)
+      return *slot = outer;
+  *slot = PM_NEW(tally->arena, context, 1);
+  **slot = (context){.parent = parent, .return_place = return_place};
+  return *slot;
+}
+
+static run *find_run(pm_tally *tally, run wanted) {
+  uint64_t key = mix(mix(mix((uintptr_t)wanted.context, wanted.source), wanted.start), (uintptr_t)wanted.end);
+  run **slot = (run **)pm_map_slot(tally->arena, &tally->runs_by_key, key);
+  if (!*slot) {
+    *slot = pm_arena_copy(tally->arena, &wanted, sizeof wanted);
+    PM_PUSH(tally->arena, tally->runs, *slot);
+  }
+  return *slot;
+}
+
+/* Lists the frames that were open at the start, innermost first. */
+static void find_open_frames(pm_tally *tally, pm_machine *machine, const pm_trace *trace) {
+  const pm_transfer *base = trace->transfers; /* A moment when the outermost function has set up its frame. */
+  uint64_t top = base->stack;
+  for (const pm_transfer *transfer = base + 1; transfer < trace->transfers + trace->count; transfer++) {
+    if (transfer->from->exit == PM_RETURN && transfer->stack > top) {
+      PM_PUSH(tally->arena, tally->frames, (frame){transfer->stack - 8, transfer->to->place, NULL});
+      base = transfer;
+    } else if (transfer->from->exit == PM_CALL && !base->from) {
+      base = transfer;
+    }
+    top = PM_MAX(top, transfer->stack);
+  }
+  uint64_t floor = base->stack, pointer = base->frame, address;
+  for (int i = 0; i < WALK_LIMIT && pointer >= floor && pm_machine_read(machine, pointer + 8, &address);
+       i++) {
+    pm_code_place place = pm_machine_place(machine, address);
+    if (!place)
+      break;
+    PM_PUSH(tally->arena, tally->frames, (frame){pointer + 8, place, NULL});
+    floor = pointer + 16;
+    if (!pm_machine_read(machine, pointer, &pointer))
+      break;
+  }
+}
+
+static void open_frames(pm_tally *tally, pm_machine *machine, const pm_trace *trace) {
+  tally->frames.count = 0;
+  find_open_frames(tally, machine, trace);
+  PM_PUSH(tally->arena, tally->frames, (frame){UINT64_MAX, 0, &tally->root});
+  frame *frames = tally->frames.items;
+  for (uint32_t low = 0, high = tally->frames.count - 1; low < high; low++, high--) {
+    frame outer = frames[high];
+    frames[high] = frames[low];
+    frames[low] = outer;
+  }
+  for (uint32_t i = 1; i < tally->frames.count; i++)
+    frames[i].context = enter(tally, frames[i - 1].context, frames[i].return_place);
+}
+
+/* With frame pointers, a caller's points just below its return address. */
+static void weigh_frame_pointer(pm_tally *tally, const frame *caller, const pm_transfer *call) {
+  pm_script *script = pm_scripts_get(tally->scripts, pm_code_place_module(call->from->place));
+  if (call->frame + 8 == caller->slot)
+    script->framed++;
+  else
+    script->frameless++;
+}
+
+static context *follow(pm_tally *tally, const pm_transfer *transfer) {
+  bool is_call = transfer->from->exit == PM_CALL;
+  const frame *top = &tally->frames.items[tally->frames.count - 1];
+  for (; top->slot < transfer->stack + is_call && tally->frames.count > 1; top--)
+    tally->frames.count--;
+  if (!is_call)
+    return top->context;
+  weigh_frame_pointer(tally, top, transfer);
+  pm_code_place return_place = transfer->from->place + transfer->from->size;
+  context *callee = enter(tally, top->context, return_place);
+  PM_PUSH(tally->arena, tally->frames, (frame){transfer->stack, return_place, callee});
+  return callee;
+}
+
+void pm_tally_trace(pm_tally *tally, pm_burst *burst, pm_machine *machine, const pm_trace *trace) {
+  burst->instructions += trace->instructions;
+  if (trace->count < 3)
+    return;
+  open_frames(tally, machine, trace);
+  run **seen = (run **)pm_buffer_extend(&burst->runs, (trace->count - 2) * sizeof *seen);
+  for (const pm_transfer *in = trace->transfers + 1; in + 1 < trace->transfers + trace->count; in++) {
+    pm_code_place source = in->from->exit == PM_RETURN ? 0 : in->from->place + in->from->last;
+    *seen++ = find_run(tally, (run){follow(tally, in), source, in->to->place, in[1].from, 0});
+  }
+}
+
+void pm_tally_burst(pm_tally *tally, pm_burst *burst, double instructions) {
+  run **seen = (run **)burst->runs.data;
+  size_t count = burst->runs.size / sizeof *seen;
+  if (count) {
+    double weight = instructions / (double)burst->instructions / executions_per_count;
+    for (size_t i = 0; i < count; i++)
+      seen[i]->count += weight;
+    pm_scripts_get(tally->scripts, pm_code_place_module(seen[count / 2]->start))->samples++;
+  }
+  burst->runs.size = burst->instructions = 0;
+}
+
+static void fold_cold_contexts(pm_tally *tally) {
+  PM_EACH (entry, tally->runs)
+    for (context *outer = (*entry)->context; outer; outer = outer->parent)
+      outer->count += (*entry)->count;
+  for (uint32_t i = 0, count = tally->runs.count; i < count; i++) {
+    run *cold = tally->runs.items[i], folded = *cold;
+    if (!cold->context->parent || cold->context->count >= tally->root.count * cold_share)
+      continue;
+    folded.context = enter(tally, &tally->root, cold->context->return_place);
+    double moved = cold->count;
+    folded.count = cold->count = 0;
+    find_run(tally, folded)->count += moved;
+  }
+}
+
+/* llvm-profgen counts the code between two branches, and both branches. So that each counts once, the one
+ * that ends the run leads nowhere, unless it is a return, whose target llvm-profgen needs for the context. */
+static void write_run(pm_tally *tally, const run *counted) {
+  const pm_block *end = counted->end;
+  pm_code_place stack[WRITTEN_DEPTH] = {0};
+  size_t depth = 1;
+  if (end->exit == PM_CALL)
+    stack[depth++] = end->place + end->size;
+  for (const context *outer = counted->context;
+       depth < WRITTEN_DEPTH && same_module(outer->return_place, counted->start); outer = outer->parent)
+    stack[depth++] = outer->return_place;
+  pm_code_branch branches[] = {{end->place + end->last, 0}, {counted->source, counted->start}};
+  size_t skipped = end->exit == PM_RETURN && depth > 1;
+  if (skipped) {
+    branches[0].to = stack[1];
+    stack[1] = 0;
+  }
+  uint64_t count = PM_MAX(1, (uint64_t)(counted->count + 0.5));
+  pm_scripts_add(tally->scripts, pm_code_place_module(counted->start),
+                 &(pm_branch_sample){count, stack + skipped, depth - skipped, branches, PM_LENGTH(branches)});
+}
+
+void pm_tally_write(pm_tally *tally) {
+  fold_cold_contexts(tally);
+  PM_EACH (entry, tally->runs)
+    if ((*entry)->count > 0)
+      write_run(tally, *entry);
+}

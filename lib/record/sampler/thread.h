@@ -1,0 +1,22 @@
+/* What the kernel tells about a thread of another process. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* System calls take other processes' addresses, and ptrace plain numbers, as pointers. */
+static inline void *pm_as_pointer(uint64_t number) {
+  return (void *)number; // NOLINT(performance-no-int-to-ptr)
+}
+
+bool pm_thread_read(pid_t thread, uint64_t address, void *to, size_t size);
+
+/* Running or waiting for a processor, as against asleep or stopped. */
+bool pm_thread_is_runnable(pid_t thread);
+
+/* In nanoseconds; exact while the thread is stopped. 0 where the kernel keeps no such count. */
+uint64_t pm_thread_cpu_time(pid_t thread);
+
+/* Whether the signal would have no effect on it, by default or by its own choice. */
+bool pm_thread_ignores(pid_t thread, int signal);

@@ -1,0 +1,141 @@
+/* From each binary's samples to one profile. */
+#include <string.h>
+
+#include "elf/old_shapes.h"
+#include "elf/sections.h"
+#include "profile/io.h"
+#include "record/merge.h"
+#include "record/process.h"
+#include "record/recording.h"
+#include "support/file.h"
+
+#define BUILD_ADVICE "Build with -gline-tables-only -fpseudo-probe-for-profiling, and do not strip"
+
+typedef struct sampled_binary {
+  const pm_script *script;
+  const char *path;
+  bool has_probes;
+} sampled_binary;
+
+typedef PM_VECTOR(sampled_binary) sampled_binaries;
+
+/* Whether the binary can be profiled at all. */
+static bool inspect(sampled_binary *binary) {
+  pm_file file;
+  pm_error ignored;
+  Elf *elf = pm_file_open(&file, binary->path, &ignored) ? pm_elf_open(file.bytes) : NULL;
+  GElf_Shdr header;
+  bool has_lines = elf && pm_elf_find(elf, ".debug_line", NULL, &header);
+  binary->has_probes = has_lines && pm_elf_find(elf, ".pseudo_probe", NULL, &header);
+  elf_end(elf);
+  pm_file_close(&file);
+  return has_lines;
+}
+
+static int compare_probed_and_hot_first(const void *a, const void *b) {
+  const sampled_binary *first = a, *second = b;
+  if (first->has_probes != second->has_probes)
+    return PM_COMPARE(second->has_probes, first->has_probes);
+  return first->script->samples != second->script->samples
+             ? PM_COMPARE(second->script->samples, first->script->samples)
+             : strcmp(first->path, second->path);
+}
+
+static bool choose_binaries(const pm_recording *recording, sampled_binaries *chosen, pm_error *error) {
+  const char *wanted = recording->options->binary;
+  const pm_script *busiest = NULL;
+  PM_EACH (entry, recording->scripts.list) {
+    const pm_script *script = *entry;
+    if (wanted && strcmp(basename(wanted), basename(script->binary)) != 0)
+      continue;
+    sampled_binary binary = {script, wanted ? wanted : script->binary, false};
+    if (inspect(&binary))
+      PM_PUSH(recording->arena, *chosen, binary);
+    if (!busiest || script->samples > busiest->samples)
+      busiest = script;
+  }
+  PM_SORT(*chosen, compare_probed_and_hot_first);
+  if (chosen->count)
+    return true;
+  if (!busiest)
+    return wanted ? pm_fail(error, "no sample fell in a binary named %s", basename(wanted))
+                  : pm_fail(error, "the program ended before a sample was taken. Give it more work");
+  return pm_fail(error,
+                 "no sample fell in a binary with line tables; most were in %s. " BUILD_ADVICE
+                 ", and let the program run for some seconds",
+                 wanted ? wanted : busiest->binary);
+}
+
+static bool wants_contexts(const pm_recording *recording, const sampled_binary *hottest) {
+  if (recording->earlier)
+    return recording->earlier->kind.is_context_sensitive;
+  if (recording->options->contexts != PROFMEND_AUTO)
+    return recording->options->contexts == PROFMEND_ON;
+  return hottest->has_probes && hottest->script->framed > hottest->script->frameless;
+}
+
+/* profmend pre-inlines when it links, with the new code at hand, so contexts are kept as they were sampled.
+ */
+static pm_profile *generate(pm_recording *recording, const sampled_binary *binary, bool has_contexts,
+                            pm_error *error) {
+  pm_arena *arena = recording->arena;
+  const char *output = pm_arena_format(arena, "%s/generated.prof", recording->scripts.folder);
+  const char *arguments[] = {PM_PROFGEN,
+                             pm_arena_format(arena, "--binary=%s", binary->path),
+                             pm_arena_format(arena, "--perfscript=%s", binary->script->path),
+                             pm_arena_format(arena, "--output=%s", output),
+                             "--format=extbinary",
+                             "--csspgo-preinliner=false",
+                             "--gen-cs-nested-profile=false",
+                             "--csprof-merge-cold-context=false",
+                             has_contexts ? NULL : "--ignore-stack-samples",
+                             NULL};
+  pm_launch launch = {.log = pm_arena_format(arena, "%s/profgen.log", recording->scripts.folder),
+                      .mask = &recording->mask};
+  pm_profile *profile = pm_process_run(arguments, launch, error)
+                            ? pm_profile_load(arena, &recording->names, output, error)
+                            : NULL;
+  if (!profile)
+    pm_fail_within(error, "%s", binary->path);
+  return profile;
+}
+
+static void add_binary(pm_recording *recording, const sampled_binary *binary, pm_profile *profile) {
+  if (!recording->profile) {
+    recording->profile = profile;
+    recording->hottest = binary->script;
+  } else if (pm_profile_add_run(recording->profile, profile)) {
+    pm_recording_tell(recording, true,
+                      pm_arena_format(recording->arena,
+                                      "functions of %s that differ from their namesakes in %s were left out. "
+                                      "Choose one binary with --binary",
+                                      binary->path, recording->hottest->binary));
+  }
+  recording->samples += binary->script->samples;
+  pm_shapes shapes = {0};
+  pm_error absent;
+  if (pm_old_shapes_load(recording->arena, &recording->names, binary->path, &shapes, &absent))
+    pm_shapes_add_run(recording->arena, &recording->shapes, &shapes);
+}
+
+bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
+  sampled_binaries binaries = {0};
+  if (!choose_binaries(recording, &binaries, error))
+    return false;
+  PM_EACH (binary, binaries) {
+    pm_profile *profile = NULL;
+    if (binary->has_probes != binaries.items->has_probes)
+      pm_fail(error, "%s has no pseudo-probes, unlike %s", binary->path, binaries.items->path);
+    else
+      profile = generate(recording, binary, wants_contexts(recording, binaries.items), error);
+    if (!profile && binary == binaries.items)
+      return false;
+    if (!profile)
+      pm_recording_tell(recording, true, pm_arena_format(recording->arena, "left out: %s", error->message));
+    else if (profile->roots.count)
+      add_binary(recording, binary, profile);
+  }
+  *error->message = 0;
+  return recording->profile ||
+         pm_fail(error, "%s: no sample fell in code with line tables. " BUILD_ADVICE, binaries.items->path);
+}
