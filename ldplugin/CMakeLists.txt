@@ -1,1 +1,5 @@
 add_subdirectory(command)
+add_subdirectory(common)
+add_subdirectory(plugin)
+add_subdirectory(preload)
+add_subdirectory(wrapper)

@@ -84,7 +84,7 @@ static bool add_properties(writer *out, Elf *model, pm_bytes model_bytes, const 
   return add_section(out, section, ELF_T_WORD, note, offsetof(feature_note, property) + note->size);
 }
 
-static bool write_object(writer *out, Elf *model, pm_bytes model_bytes, pm_bytes shapes) {
+static bool write_object(writer *out, Elf *model, pm_bytes model_bytes, pm_bytes shapes, bool is_for_gnu_ld) {
   GElf_Ehdr like;
   if (!gelf_getehdr(model, &like) || !gelf_newehdr(out->elf, gelf_getclass(model)))
     return false;
@@ -94,10 +94,14 @@ static bool write_object(writer *out, Elf *model, pm_bytes model_bytes, pm_bytes
                       .e_flags = like.e_flags,
                       .e_shstrndx = 3};
   memcpy(header.e_ident, like.e_ident, sizeof header.e_ident);
+  /* Under --gc-sections GNU ld drops the debug sections of an object without code, unless they are marked,
+   * and it reads the mark only in a GNU object. Other linkers would carry both into the output. */
+  if (is_for_gnu_ld && header.e_ident[EI_OSABI] == ELFOSABI_NONE)
+    header.e_ident[EI_OSABI] = ELFOSABI_GNU;
+  GElf_Shdr carrier = {.sh_type = SHT_PROGBITS, .sh_flags = is_for_gnu_ld ? SHF_GNU_RETAIN : 0};
   feature_note note;
   return gelf_update_ehdr(out->elf, &header) &&
-         add_section(out, (GElf_Shdr){.sh_type = SHT_PROGBITS, .sh_flags = SHF_GNU_RETAIN}, ELF_T_BYTE,
-                     shapes.data, shapes.size) &&
+         add_section(out, carrier, ELF_T_BYTE, shapes.data, shapes.size) &&
          add_section(out, (GElf_Shdr){.sh_type = SHT_PROGBITS}, ELF_T_BYTE, "", 0) &&
          add_section(out, (GElf_Shdr){.sh_type = SHT_STRTAB}, ELF_T_BYTE, section_names,
                      sizeof section_names) &&
@@ -105,13 +109,13 @@ static bool write_object(writer *out, Elf *model, pm_bytes model_bytes, pm_bytes
 }
 
 bool profmend_object_write_shapes(int descriptor, profmend_bytes model, profmend_bytes shapes,
-                                  profmend_error *error) {
+                                  bool is_for_gnu_ld, profmend_error *error) {
   Elf *like = pm_elf_open(model);
   if (!like)
     return pm_fail(error, "cannot store shapes: the link is not for an ELF machine");
   writer out = {elf_begin(descriptor, ELF_C_WRITE, NULL), 1};
   errno = 0;
-  bool ok = (out.elf && write_object(&out, like, model, shapes)) ||
+  bool ok = (out.elf && write_object(&out, like, model, shapes, is_for_gnu_ld)) ||
             pm_fail(error, "cannot store shapes: %s", errno ? strerror(errno) : elf_errmsg(-1));
   elf_end(out.elf);
   elf_end(like);

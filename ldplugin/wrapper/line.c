@@ -1,0 +1,141 @@
+#include "line.h"
+
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/libiberty.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+void pm_words_append(pm_arena *arena, pm_words *words, const char *const *more, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    PM_PUSH(arena, *words, more[i]);
+}
+
+pm_words pm_expand_response_files(pm_arena *arena, pm_words words) {
+  pm_words given = {0}, expanded = {0};
+  PM_PUSH(arena, given, "ld.profmend");
+  pm_words_append(arena, &given, words.items, words.count);
+  PM_PUSH(arena, given, NULL);
+  int count = (int)given.count - 1;
+  char **vector = (char **)given.items;
+  expandargv(&count, &vector);
+  for (int i = 1; i < count; i++) {
+    const char *unmarked = pm_after(vector[i], BYTE_ORDER_MARK);
+    if (!unmarked || *unmarked)
+      PM_PUSH(arena, expanded, pm_arena_string(arena, unmarked ? unmarked : vector[i]));
+  }
+  if (vector != (char **)given.items)
+    freeargv(vector);
+  return expanded;
+}
+
+typedef struct reader {
+  pm_line *line;
+  const char *const *at, *const *end;
+  const char *value;
+} reader;
+
+/* What follows the name in the current argument. Linkers take one dash or two. */
+static const char *after_name(const reader *in, const char *name) {
+  const char *word = *in->at;
+  return *word == '-' ? pm_after(word + 1 + (word[1] == '-'), name) : NULL;
+}
+
+static bool is_flag(const reader *in, const char *name) {
+  const char *rest = after_name(in, name);
+  return rest && !*rest;
+}
+
+static bool is_joined(reader *in, const char *name) {
+  const char *rest = after_name(in, name);
+  in->value = rest && *rest == '=' ? rest + 1 : NULL;
+  return in->value;
+}
+
+/* Matches NAME=VALUE, or NAME and moves on to its VALUE. */
+static bool is_option(reader *in, const char *name) {
+  if (!is_flag(in, name) || in->at + 1 == in->end)
+    return is_joined(in, name);
+  in->value = *++in->at;
+  return true;
+}
+
+/* As is_option, for a letter that its value may follow directly. */
+static bool is_letter(reader *in, const char *letter) {
+  if (is_option(in, letter))
+    return true;
+  in->value = **in->at == '-' ? pm_after(*in->at + 1, letter) : NULL;
+  return in->value;
+}
+
+/* Each of these returns true when the argument is not to be passed on. */
+
+static bool take_plugin_option(pm_line *line, const char *name, const char *value) {
+  const char *option = pm_arena_format(line->arena, "%s%s", name, value);
+  line->has_llvm_options |= pm_after(option, "mcpu=") || !strcmp(option, "thinlto");
+  if (!pm_request_take(&line->request, option))
+    return false;
+  PM_PUSH(line->arena, line->taken, option);
+  return true;
+}
+
+static bool take_plugin(pm_line *line, const char *path) {
+  const char *name = basename(path);
+  bool is_llvms = pm_after(name, "LLVMgold");
+  if (!is_llvms && strcmp(name, PM_PLUGIN_NAME) != 0)
+    return false;
+  if (is_llvms)
+    line->llvmgold = path;
+  if (!line->has_plugin)
+    line->plugin_index = line->arguments.count;
+  line->has_plugin = true;
+  return true;
+}
+
+static bool take_argument(reader *in) {
+  pm_line *line = in->line;
+  if (is_option(in, "plugin"))
+    return take_plugin(line, in->value);
+  if (is_option(in, "plugin-opt"))
+    return take_plugin_option(line, "", in->value);
+  if (is_option(in, "lto-sample-profile"))
+    return take_plugin_option(line, "sample-profile=", in->value);
+  if (is_option(in, "thinlto-cache-dir"))
+    return take_plugin_option(line, "cache-dir=", in->value);
+  if (is_option(in, "thinlto-jobs"))
+    return take_plugin_option(line, "jobs=", in->value);
+  if (after_name(in, "thinlto-index-only"))
+    return take_plugin_option(line, "thinlto-index-only", "");
+
+  if (is_option(in, "o") || is_option(in, "output"))
+    line->output = in->value;
+  else if (is_option(in, "dependency-file"))
+    line->dependency_file = in->value;
+  else if (is_letter(in, "L") || is_option(in, "library-path"))
+    PM_PUSH(line->arena, line->library_folders, in->value);
+  else if (is_option(in, "Map") || is_joined(in, "why-extract") || is_joined(in, "print-archive-stats"))
+    PM_PUSH(line->arena, line->listings, in->value);
+  else if (is_joined(in, "threads") || is_option(in, "thread-count"))
+    take_plugin_option(line, "profmend-threads=", in->value);
+  else if (!is_option(in, "mllvm")) {
+    line->is_relocatable |=
+        is_flag(in, "r") || is_flag(in, "i") || is_flag(in, "relocatable") || is_flag(in, "Ur");
+    line->remaps_inputs |= after_name(in, "remap-inputs") != NULL;
+    line->asks_for_help |= is_flag(in, "help");
+    line->asks_for_version |= is_flag(in, "version");
+  }
+  return false;
+}
+
+void pm_line_read(pm_line *line, pm_arena *arena, pm_words words) {
+  *line = (pm_line){.arena = arena, .request = {.arena = arena}, .output = "a.out"};
+  PM_EACH (word, words)
+    line->had_response_file |= **word == '@';
+  words = pm_expand_response_files(arena, words);
+  for (reader in = {line, words.items, words.items + words.count, NULL}; in.at < in.end; in.at++) {
+    const char *const *first = in.at;
+    if (!take_argument(&in))
+      pm_words_append(arena, &line->arguments, first, (size_t)(in.at + 1 - first));
+  }
+}

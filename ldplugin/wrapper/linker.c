@@ -1,0 +1,110 @@
+#include "linker.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/file.h"
+
+#define SELF "/proc/self/exe"
+#define CROSS_FOLDER "/gcc-cross/"
+
+const char *pm_own_library(pm_arena *arena, const char *name) {
+  char path[PATH_MAX] = {0};
+  const char *slash = readlink(SELF, path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
+  return pm_arena_format(arena, "%.*s/../lib/%s", slash ? (int)(slash - path) : 0, path, name);
+}
+
+/* A link to this program may well be called ld or ld.lld. */
+static bool is_other_program(const char *path) {
+  struct stat found, self;
+  return !stat(path, &found) && S_ISREG(found.st_mode) && !access(path, X_OK) &&
+         (stat(SELF, &self) || found.st_dev != self.st_dev || found.st_ino != self.st_ino);
+}
+
+static const char *search(pm_arena *arena, const char *folders, const char *name) {
+  char *rest = pm_arena_string(arena, folders);
+  for (const char *folder; (folder = strsep(&rest, ":"));) {
+    const char *path = pm_arena_format(arena, "%s/%s", *folder ? folder : ".", name);
+    if (is_other_program(path))
+      return path;
+  }
+  return NULL;
+}
+
+/* clang runs a cross linker as TRIPLE-ld, and tells us the triple only in where it looks for libgcc. */
+static const char *cross_name(const pm_line *line, const char *name) {
+  PM_EACH (folder, line->library_folders) {
+    const char *triple = strstr(*folder, CROSS_FOLDER);
+    if (triple) {
+      triple += strlen(CROSS_FOLDER);
+      return pm_arena_format(line->arena, "%.*s-%s", (int)strcspn(triple, "/"), triple, name);
+    }
+  }
+  return name;
+}
+
+static bool parent_asked_for_lld(pm_arena *arena) {
+  pm_file file;
+  pm_error ignored;
+  if (!pm_file_open(&file, pm_arena_format(arena, "/proc/%d/cmdline", (int)getppid()), &ignored))
+    return false;
+  pm_words words = {0};
+  for (pm_cursor cursor = pm_cursor_over(file.bytes); cursor.left;)
+    PM_PUSH(arena, words, pm_cursor_string(&cursor));
+  words = pm_expand_response_files(arena, words);
+  pm_file_close(&file);
+  bool is_lld = false;
+  PM_EACH (word, words)
+    if (pm_after(*word, "-fuse-ld="))
+      is_lld = !strcmp(*word, "-fuse-ld=lld");
+  return is_lld;
+}
+
+/* With -flto, clang leaves out -plugin only for lld. Without, nothing on the line tells. */
+static bool clang_expects_lld(const pm_line *line) {
+  return !line->has_plugin && (line->has_llvm_options || parent_asked_for_lld(line->arena));
+}
+
+static bool is_known(const char *name) {
+  return !strcmp(name, "gold") || !strcmp(name, "bfd") || !strcmp(name, "mold") || !strcmp(name, "lld");
+}
+
+bool pm_linker_find(const pm_line *line, pm_linker *linker, pm_error *error) {
+  const char *wanted = line->request.linker;
+  if (wanted && strchr(wanted, '/')) {
+    *linker = (pm_linker){wanted, strstr(basename(wanted), "lld") != NULL};
+    return is_other_program(wanted) ||
+           pm_fail(error, "profmend-linker=%s: not a linker that can be run", wanted);
+  }
+  if (wanted && !is_known(wanted))
+    return pm_fail(error, "profmend-linker=%s: expected gold, bfd, mold, lld or the path of a linker",
+                   wanted);
+  if (!wanted && clang_expects_lld(line))
+    wanted = "lld";
+  const char *name = wanted ? pm_arena_format(line->arena, "ld.%s", wanted) : "ld";
+  const char *path = getenv("PATH");
+  const char *folders = pm_arena_format(line->arena, "%s:/usr/bin:/bin", path ? path : "/usr/local/bin");
+  /* The lld of profmend's own LLVM comes first, since an older one could not read rewritten bitcode. */
+  *linker = (pm_linker){.is_lld = !strcmp(name, "ld.lld")};
+  linker->path = linker->is_lld ? search(line->arena, PROFMEND_LLVM_BINDIR, name)
+                                : search(line->arena, folders, cross_name(line, name));
+  if (!linker->path)
+    linker->path = search(line->arena, folders, name);
+  if (!linker->path)
+    return pm_fail(error, "%s is not on PATH. Install it, or choose another with profmend-linker=", name);
+  char resolved[PATH_MAX];
+  linker->is_lld |= realpath(linker->path, resolved) && strstr(basename(resolved), "lld");
+  return true;
+}
+
+bool pm_is_regular_file(const char *path) {
+  struct stat status;
+  return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+void pm_remove_output(const pm_line *line) {
+  if (pm_is_regular_file(line->output))
+    unlink(line->output);
+}

@@ -1,0 +1,19 @@
+/* Finding the real linker, and profmend's other parts. */
+#pragma once
+
+#include "line.h"
+
+typedef struct pm_linker {
+  const char *path;
+  bool is_lld; /* Else it loads plugins. */
+} pm_linker;
+
+bool pm_linker_find(const pm_line *line, pm_linker *linker, pm_error *error);
+
+/* The path of a file under the lib folder of the prefix that this program is in. */
+const char *pm_own_library(pm_arena *arena, const char *name);
+
+bool pm_is_regular_file(const char *path);
+
+/* For a link that was cut short, or that failed after the linker had written its output. */
+void pm_remove_output(const pm_line *line);

@@ -1,0 +1,155 @@
+/* Learns what lld would link, runs the stage on that, and runs lld on the result. */
+#include <unistd.h>
+
+#include "dependencies.h"
+#include "preload/preload.h"
+#include "resolution_cache.h"
+#include "routes.h"
+#include "stand_ins.h"
+#include "support/file.h"
+
+typedef struct route {
+  const pm_line *line;
+  const pm_linker *lld;
+  profmend_link *link;
+  pm_resolution resolution;
+  pm_stand_ins stand_ins;
+  pm_scratch scratch;
+  pm_run run;
+} route;
+
+/* A link of nothing but bitcode has no native object, so lld makes one from the first module. */
+static bool compile_model(route *way, pm_file *model, pm_error *error) {
+  const pm_source *source = way->stand_ins.sources.items[0];
+  size_t member = 0;
+  while (!source->modules[member])
+    member++;
+  const char *path = pm_scratch_path(&way->scratch, "model.o");
+  pm_run run = {.program = way->lld->path};
+  PM_WORDS_ADD(way->line->arena, &run.arguments, "-r", "--lto-O0", pm_scratch_path(&way->scratch, "model.bc"),
+               "-o", path);
+  return pm_scratch_write(&way->scratch, "model.bc",
+                          profmend_object_bitcode(source->input->members[member].bytes), error) &&
+         pm_scratch_run(&way->scratch, &run, error) && pm_file_open(model, path, error);
+}
+
+static bool open_model(route *way, pm_file *model, pm_error *error) {
+  PM_EACH (path, way->resolution.files) {
+    if (!pm_file_open(model, *path, error))
+      return false;
+    if (profmend_object_is_native(model->bytes))
+      return true;
+    pm_file_close(model);
+  }
+  return compile_model(way, model, error);
+}
+
+static bool add_shapes(route *way, pm_error *error) {
+  pm_bytes shapes = profmend_link_shapes(way->link);
+  if (!shapes.size)
+    return true;
+  int descriptor = pm_scratch_create(&way->scratch, "profmend-shapes.o", error);
+  if (descriptor < 0)
+    return false;
+  pm_file model = {0};
+  bool ok = open_model(way, &model, error) &&
+            profmend_object_write_shapes(descriptor, model.bytes, shapes, false, error);
+  pm_file_close(&model);
+  close(descriptor);
+  PM_PUSH(way->line->arena, way->run.arguments, pm_scratch_path(&way->scratch, "profmend-shapes.o"));
+  return ok;
+}
+
+static bool add_backend_profile(route *way, pm_error *error) {
+  pm_bytes profile = profmend_link_backend_profile(way->link);
+  if (!profile.size)
+    return true;
+  way->run.last_argument =
+      pm_arena_format(way->line->arena, PM_LLD_PROFILE_OPTION "%s/mended.prof", way->scratch.alias);
+  way->run.serves_profile = pm_request_has_thinlto_cache(&way->line->request);
+  return pm_scratch_write(&way->scratch, "mended.prof", profile, error);
+}
+
+/* Ours come first, so that the user's own options win and no state such as --start-lib applies. */
+static bool prepare(route *way, pm_error *error) {
+  const pm_line *line = way->line;
+  pm_words *arguments = &way->run.arguments;
+  way->run = (pm_run){.program = way->lld->path, .needs_response_file = true, .is_captured = true};
+  if (isatty(STDERR_FILENO))
+    PM_PUSH(line->arena, *arguments, "--color-diagnostics");
+  for (const char *const *option = profmend_link_llvm_options(way->link); *option; option++)
+    PM_WORDS_ADD(line->arena, arguments, "-mllvm", *option);
+  if (!add_shapes(way, error) || !add_backend_profile(way, error) ||
+      !pm_stand_ins_write(&way->stand_ins, way->link, &way->scratch, arguments, error))
+    return false;
+  if (line->remaps_inputs && way->stand_ins.replaced.count)
+    return pm_fail(error,
+                   "--remap-inputs cannot be used with a profile under lld, where profmend needs it to hand "
+                   "back bitcode. Name the inputs directly, or choose another profmend-linker=");
+  pm_words_append(line->arena, arguments, line->arguments.items, line->arguments.count);
+  return true;
+}
+
+static void pass_on(route *way, pm_buffer *text, int stream) {
+  pm_buffer restored = {0};
+  pm_stand_ins_restore_names(&way->stand_ins, &way->scratch, pm_buffer_bytes(text), &restored);
+  pm_descriptor_write(stream, pm_buffer_bytes(&restored));
+  pm_buffer_free(&restored);
+  pm_buffer_free(text);
+}
+
+static bool restore_listing(route *way, const char *path, pm_error *error) {
+  pm_file file;
+  if (!pm_file_open(&file, path, error))
+    return false;
+  pm_buffer restored = {0};
+  pm_stand_ins_restore_names(&way->stand_ins, &way->scratch, file.bytes, &restored);
+  pm_file_close(&file);
+  bool ok = pm_file_write(path, pm_buffer_bytes(&restored), error);
+  pm_buffer_free(&restored);
+  return ok;
+}
+
+static bool restore(route *way, pm_error *error) {
+  const pm_line *line = way->line;
+  PM_EACH (path, line->listings)
+    if (pm_is_regular_file(*path) && !restore_listing(way, *path, error))
+      return false;
+  pm_words paths = way->stand_ins.replaced;
+  for (const char *const *path = profmend_link_dependencies(way->link); *path; path++)
+    PM_PUSH(line->arena, paths, *path);
+  return pm_stand_ins_restore_files(&way->stand_ins, &way->scratch, error) &&
+         (way->run.status || pm_dependencies_amend(line, &way->scratch, paths, error));
+}
+
+static bool run_lld(route *way, pm_error *error) {
+  bool ok = pm_scratch_run(&way->scratch, &way->run, error);
+  pass_on(way, &way->run.output, STDOUT_FILENO);
+  pass_on(way, &way->run.errors, STDERR_FILENO);
+  ok = ok && restore(way, error);
+  if (!ok)
+    pm_remove_output(way->line);
+  return ok;
+}
+
+bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_link *link, int *status,
+                      pm_error *error) {
+  route way = {.line = line, .lld = linker, .link = link, .stand_ins = {.arena = line->arena}};
+  bool is_recalled = pm_resolution_recall(line, linker, &way.resolution);
+  *status = 0;
+  if (!is_recalled && !pm_resolution_ask(line, linker, &way.resolution, status, error))
+    return false;
+  if (*status)
+    return true;
+  bool ok = pm_stand_ins_gather(&way.stand_ins, &way.resolution, link, error) &&
+            profmend_link_run(link, error) && pm_scratch_open(&way.scratch, line->arena, error);
+  if (ok) {
+    if (!is_recalled)
+      pm_resolution_remember(line, linker, &way.resolution);
+    ok = prepare(&way, error) && run_lld(&way, error);
+    *status = way.run.status;
+    pm_scratch_close(&way.scratch);
+  }
+  pm_stand_ins_free(&way.stand_ins);
+  return ok;
+}

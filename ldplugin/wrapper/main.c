@@ -1,0 +1,77 @@
+/* ld.profmend: stands where clang expects a linker, and runs the real one with the stage inside. */
+#include <stdio.h>
+
+#include "routes.h"
+#include "scratch.h"
+
+static const char help[] =
+    "Usage: clang -flto=thin -fuse-ld=profmend [-Wl,-plugin-opt=OPTION]... OBJECTS\n"
+    "\n"
+    "Runs gold, GNU ld, mold or lld, and mends a stale sample profile inside the link.\n"
+    "The output keeps the shapes of its code, for the link that will use its profile.\n"
+    "\n"
+    "Options, each after -plugin-opt=:\n"
+    "  profmend-profile=FILE   the profile; by default the one from -fprofile-sample-use\n"
+    "  profmend-binary=FILE    the binary that was profiled, its debug file or its shapes\n"
+    "  profmend-emit=FILE      write the mended profile\n"
+    "  profmend-report=FILE    write a report\n"
+    "  profmend-linker=NAME    gold, bfd, mold, lld or a path; by default the system's ld,\n"
+    "                          or lld under -fuse-ld=lld --ld-path=ld.profmend\n"
+    "\n"
+    "options.md in the manual lists the rest. Every other argument goes to the linker.\n"
+    "\n";
+
+/* The link as clang asked for it, less the options that only profmend knows. */
+static bool link_without_stage(const pm_line *line, const pm_linker *linker, int *status, pm_error *error) {
+  pm_arena *arena = line->arena;
+  pm_run run = {.program = linker->path, .needs_response_file = line->had_response_file};
+  pm_words_append(arena, &run.arguments, line->arguments.items, line->plugin_index);
+  if (line->has_plugin)
+    PM_WORDS_ADD(arena, &run.arguments, "-plugin", line->llvmgold ? line->llvmgold : PM_OWN_LLVMGOLD);
+  pm_words_append(arena, &run.arguments, line->arguments.items + line->plugin_index,
+                  line->arguments.count - line->plugin_index);
+  if (line->request.sample_profile && (line->has_plugin || linker->is_lld))
+    PM_PUSH(arena, run.arguments,
+            pm_arena_format(arena, "-plugin-opt=sample-profile=%s", line->request.sample_profile));
+  pm_scratch scratch;
+  if (!pm_scratch_open(&scratch, arena, error))
+    return false;
+  bool ok = pm_scratch_run(&scratch, &run, error);
+  *status = run.status;
+  pm_scratch_close(&scratch);
+  return ok;
+}
+
+static bool run(const pm_line *line, profmend_link *link, int *status, pm_error *error) {
+  pm_linker linker;
+  bool is_wanted;
+  if (!pm_linker_find(line, &linker, error) ||
+      !pm_request_check_output(&line->request, line->is_relocatable, &is_wanted, error))
+    return false;
+  bool may_have_bitcode = linker.is_lld || line->has_plugin || pm_request_has_profile(&line->request) ||
+                          line->request.stage_options.count;
+  if (!is_wanted || !may_have_bitcode || line->asks_for_help || line->asks_for_version)
+    return link_without_stage(line, &linker, status, error);
+  return (linker.is_lld ? pm_link_with_lld : pm_link_with_plugin)(line, &linker, link, status, error);
+}
+
+int main(int argc, char **argv) {
+  pm_arena *arena = pm_arena_new();
+  pm_line line;
+  pm_line_read(&line, arena, (pm_words){(const char **)argv + 1, (uint32_t)argc - 1, 0});
+  if (line.asks_for_help) {
+    fputs(help, stdout);
+    fflush(stdout);
+  }
+  pm_error error;
+  int status = EXIT_FAILURE;
+  profmend_link *link = pm_request_open(&line.request, &error);
+  if (!link || !run(&line, link, &status, &error)) {
+    pm_say_error(error.message);
+    status = EXIT_FAILURE;
+  }
+  if (link)
+    profmend_link_free(link);
+  pm_arena_free(arena);
+  return status;
+}

@@ -1,0 +1,103 @@
+/* lld has no way to just list its choices, so it is run once with nothing to compile. That dry link writes
+ * OUTPUT.resolution.txt, in which a line names a module and the lines after it give its symbols:
+ *
+ *   lib.a(f.o at 104)
+ *   -r=lib.a(f.o at 104),f,plx        "p" marks the definition that prevails
+ *
+ * --verbose adds the files that it read. */
+#include "resolution.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "scratch.h"
+#include "support/file.h"
+#include "support/hash.h"
+#include "support/map.h"
+
+static void read_modules(pm_arena *arena, char *text, pm_resolution *resolution) {
+  pm_map provided = {0};
+  pm_chosen *module = NULL;
+  for (char *row; (row = strsep(&text, "\n")) && *row;) {
+    const char *rest = module ? pm_after(row, "-r=") : NULL;
+    rest = rest ? pm_after(rest, module->name) : NULL;
+    char *flags = strrchr(row, ',');
+    if (!rest || *rest != ',' || flags == rest) {
+      module = PM_INSERT(arena, resolution->modules, resolution->modules.count);
+      module->name = row;
+      continue;
+    }
+    *flags++ = '\0';
+    const char *symbol = rest + 1;
+    if (*flags == 'p')
+      *pm_map_slot(arena, &provided, pm_hash_text(symbol)) = row;
+    else if (!pm_map_get(&provided, pm_hash_text(symbol)))
+      PM_PUSH(arena, module->discarded, symbol);
+  }
+}
+
+/* Each is on a line of its own, after lld's name. */
+static void read_files(pm_arena *arena, char *log, pm_resolution *resolution) {
+  for (char *row; (row = strsep(&log, "\n"));) {
+    const char *separator = strstr(row, ": ");
+    if (separator && pm_is_regular_file(separator + 2))
+      PM_PUSH(arena, resolution->files, separator + 2);
+  }
+}
+
+static bool run_dry(const pm_line *line, const pm_linker *lld, const pm_scratch *scratch, bool is_verbose,
+                    pm_run *run, pm_error *error) {
+  *run = (pm_run){.program = lld->path, .needs_response_file = true, .is_captured = true};
+  pm_words_append(line->arena, &run->arguments, line->arguments.items, line->arguments.count);
+  PM_WORDS_ADD(line->arena, &run->arguments, "--save-temps=resolution", "--lto-emit-llvm", "--lto-O0",
+               "--thinlto-single-module=//none//", "--thinlto-cache-dir=", "--no-fatal-warnings", "-o",
+               pm_scratch_path(scratch, "dry"));
+  if (is_verbose)
+    PM_WORDS_ADD(line->arena, &run->arguments, "--verbose", "--color-diagnostics=never");
+  bool ok = pm_scratch_run(scratch, run, error);
+  pm_buffer_free(&run->output);
+  return ok;
+}
+
+/* Runs lld again, so that its complaint is not buried in the list of files. */
+static bool pass_on_rejection(const pm_line *line, const pm_linker *lld, const pm_scratch *scratch,
+                              pm_error *error) {
+  pm_run run;
+  bool ok = run_dry(line, lld, scratch, false, &run, error);
+  pm_descriptor_write(STDERR_FILENO, pm_buffer_bytes(&run.errors));
+  const char *cure = pm_cure_for_llvm_error(pm_arena_copy(line->arena, run.errors.data, run.errors.size));
+  pm_buffer_free(&run.errors);
+  return ok && (!*cure || pm_fail(error, "%s", cure));
+}
+
+static bool read_result(pm_arena *arena, const pm_scratch *scratch, pm_bytes log, pm_resolution *resolution,
+                        pm_error *error) {
+  read_files(arena, pm_arena_copy(arena, log.data, log.size), resolution);
+  const char *path = pm_scratch_path(scratch, "dry.resolution.txt");
+  if (!pm_is_regular_file(path))
+    return true;
+  pm_file file;
+  if (!pm_file_open(&file, path, error))
+    return false;
+  read_modules(arena, pm_arena_copy(arena, file.bytes.data, file.bytes.size), resolution);
+  pm_file_close(&file);
+  return true;
+}
+
+bool pm_resolution_ask(const pm_line *line, const pm_linker *lld, pm_resolution *resolution, int *status,
+                       pm_error *error) {
+  *resolution = (pm_resolution){0};
+  clock_gettime(CLOCK_REALTIME_COARSE, &resolution->asked);
+  pm_scratch scratch;
+  if (!pm_scratch_open(&scratch, line->arena, error))
+    return false;
+  pm_run run;
+  bool ok =
+      run_dry(line, lld, &scratch, true, &run, error) &&
+      (run.status ? pass_on_rejection(line, lld, &scratch, error)
+                  : read_result(line->arena, &scratch, pm_buffer_bytes(&run.errors), resolution, error));
+  pm_buffer_free(&run.errors);
+  *status = run.status;
+  pm_scratch_close(&scratch);
+  return ok;
+}

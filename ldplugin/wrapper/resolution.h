@@ -1,0 +1,21 @@
+/* Which bitcode lld chooses for a link. */
+#pragma once
+
+#include <time.h>
+
+#include "linker.h"
+
+typedef struct pm_chosen {
+  const char *name;   /* As lld spells it: "f.o", or "lib.a(f.o at 104)". */
+  pm_words discarded; /* Symbols that it names, and that neither it nor an earlier module provides. */
+} pm_chosen;
+
+typedef struct pm_resolution {
+  pm_words files; /* Every file that lld read, in order. */
+  PM_VECTOR(pm_chosen) modules;
+  struct timespec asked; /* When lld started, by the clock that file times come from. */
+} pm_resolution;
+
+/* When lld rejects the link, passes on what it said and sets `status`. */
+bool pm_resolution_ask(const pm_line *line, const pm_linker *lld, pm_resolution *resolution, int *status,
+                       pm_error *error);
