@@ -120,22 +120,20 @@ static void prepare_function(applier *self, LLVMValueRef function) {
 
   const pm_context *base = pm_slice_view(self->slice, name, PM_VIEW_BASE);
   const pm_context *all = pm_slice_view(self->slice, name, PM_VIEW_ALL);
-  sampled found = {.view = base ? base : all, .has_several_contexts = base && all};
-  if (found.view && !fits(self, found.view)) {
+  const pm_context *counts = all ? all : base;
+  if (counts && !fits(self, counts)) {
     set_attribute(function, mismatch_attribute);
     return;
   }
-  if (!found.view && !self->had_profile)
+  if (!counts && !self->had_profile)
     return;
-  found.outline = pm_function_outline(&self->frames, function);
+  sampled found = {pm_function_outline(&self->frames, function), base, .has_several_contexts = all};
   if (self->frames.has_probes)
-    pm_outline_share_probes(self->arena, self->builder, &found.outline, all ? all : base);
-  if (!found.view)
+    pm_outline_share_probes(self->arena, self->builder, &found.outline, counts);
+  if (!base)
     return;
   set_hints_aside(self, &found);
-  pm_context *root = pm_profile_add(self->views, name);
-  *root = *found.view;
-  root->site = (pm_location){0};
+  *pm_profile_add(self->views, name) = *base;
   PM_PUSH(self->arena, self->functions, found);
 }
 
