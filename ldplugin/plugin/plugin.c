@@ -33,7 +33,7 @@ static struct {
   pm_words gold_options; /* LLVMgold's own. */
   pm_words llvm_options; /* Those with a dash, which LLVMgold passes on. */
   profmend_link *link;
-  pm_map archives_by_path;
+  pm_map inputs_by_path;
   PM_VECTOR(profmend_input *) inputs;
   pm_claims claims;
 } plugin;
@@ -52,28 +52,34 @@ static int compare_offset(const void *offset, const void *member) {
   return PM_COMPARE(*(const uint64_t *)offset, ((const profmend_member *)member)->offset);
 }
 
+/* GNU ld also offers each archive as a whole. A thin one's members come under their own paths. */
+static const profmend_member *find_member(const profmend_input *input, uint64_t offset) {
+  if (!input->is_archive)
+    return input->members;
+  return offset && input->member_count
+             ? bsearch(&offset, input->members, input->member_count, sizeof *input->members, compare_offset)
+             : NULL;
+}
+
 /* Maps the file, since the linkers differ in how long their own views of it last. */
 static bool claim_bitcode(const struct ld_plugin_input_file *file, int *is_claimed, pm_error *error) {
-  uint64_t key = pm_hash_text(file->name), offset = (uint64_t)file->offset;
-  profmend_input *known = pm_map_get(&plugin.archives_by_path, key);
+  uint64_t key = pm_hash_text(file->name);
+  profmend_input *known = pm_map_get(&plugin.inputs_by_path, key);
   profmend_input *input = known ? known : profmend_input_open(file->name, error);
   if (!input)
     return false;
-  const profmend_member *member = input->member_count ? bsearch(&offset, input->members, input->member_count,
-                                                                sizeof *member, compare_offset)
-                                                      : NULL;
-  pm_claim claim = {.file = *file,
-                    .bitcode = member ? profmend_object_bitcode(member->bytes) : (pm_bytes){0}};
-  if (!known && (input->is_archive || claim.bitcode.size))
+  const profmend_member *member = find_member(input, (uint64_t)file->offset);
+  pm_bytes bitcode = member ? profmend_object_bitcode(member->bytes) : (pm_bytes){0};
+  if (!known && (file->offset || bitcode.size)) {
+    *pm_map_slot(plugin.arena, &plugin.inputs_by_path, key) = input;
     PM_PUSH(plugin.arena, plugin.inputs, input);
-  if (input->is_archive)
-    *pm_map_slot(plugin.arena, &plugin.archives_by_path, key) = input;
-  else if (!claim.bitcode.size)
+  } else if (!known) {
     profmend_input_close(input);
-  if (!member || !claim.bitcode.size)
+  }
+  if (!bitcode.size)
     return true;
+  pm_claim claim = {.file = *file, .label = member->label, .bitcode = bitcode};
   claim.file.name = member->path;
-  claim.label = member->label;
   *is_claimed = pm_llvmgold_claim(&claim, error);
   PM_PUSH(plugin.arena, plugin.claims, claim);
   return *is_claimed;

@@ -45,26 +45,33 @@ static const char *cross_name(const pm_line *line, const char *name) {
   return name;
 }
 
-static bool parent_asked_for_lld(pm_arena *arena) {
+/* The last of the compiler driver's arguments that starts with the prefix; "" without one. */
+static const char *driver_argument(pm_arena *arena, const char *prefix) {
   pm_file file;
   pm_error ignored;
   if (!pm_file_open(&file, pm_arena_format(arena, "/proc/%d/cmdline", (int)getppid()), &ignored))
-    return false;
+    return "";
   pm_words words = {0};
   for (pm_cursor cursor = pm_cursor_over(file.bytes); cursor.left;)
     PM_PUSH(arena, words, pm_cursor_string(&cursor));
   words = pm_expand_response_files(arena, words);
   pm_file_close(&file);
-  bool is_lld = false;
+  const char *found = "";
   PM_EACH (word, words)
-    if (pm_after(*word, "-fuse-ld="))
-      is_lld = !strcmp(*word, "-fuse-ld=lld");
-  return is_lld;
+    if (pm_after(*word, prefix))
+      found = *word;
+  return found;
 }
 
 /* With -flto, clang leaves out -plugin only for lld. Without, nothing on the line tells. */
 static bool clang_expects_lld(const pm_line *line) {
-  return !line->has_plugin && (line->has_llvm_options || parent_asked_for_lld(line->arena));
+  return !line->has_plugin &&
+         (line->has_llvm_options || !strcmp(driver_argument(line->arena, "-fuse-ld="), "-fuse-ld=lld"));
+}
+
+void pm_line_adapt_to_lld(pm_line *line) {
+  if (line->has_plugin && *driver_argument(line->arena, "-ffat-lto-objects"))
+    *PM_INSERT(line->arena, line->arguments, 0) = "--fat-lto-objects";
 }
 
 static bool is_known(const char *name) {

@@ -21,16 +21,20 @@ static const char help[] =
     "options.md in the manual lists the rest. Every other argument goes to the linker.\n"
     "\n";
 
+static bool is_lto(const pm_line *line) {
+  return line->has_plugin || line->has_llvm_options;
+}
+
 /* The link as clang asked for it, less the options that only profmend knows. */
 static bool link_without_stage(const pm_line *line, const pm_linker *linker, int *status, pm_error *error) {
   pm_arena *arena = line->arena;
   pm_run run = {.program = linker->path, .needs_response_file = line->had_response_file};
   pm_words_append(arena, &run.arguments, line->arguments.items, line->plugin_index);
-  if (line->has_plugin)
+  if (!linker->is_lld && is_lto(line))
     PM_WORDS_ADD(arena, &run.arguments, "-plugin", line->llvmgold ? line->llvmgold : PM_OWN_LLVMGOLD);
   pm_words_append(arena, &run.arguments, line->arguments.items + line->plugin_index,
                   line->arguments.count - line->plugin_index);
-  if (line->request.sample_profile && (line->has_plugin || linker->is_lld))
+  if (line->request.sample_profile && (linker->is_lld || is_lto(line)))
     PM_PUSH(arena, run.arguments,
             pm_arena_format(arena, "-plugin-opt=sample-profile=%s", line->request.sample_profile));
   pm_scratch scratch;
@@ -42,13 +46,15 @@ static bool link_without_stage(const pm_line *line, const pm_linker *linker, int
   return ok;
 }
 
-static bool run(const pm_line *line, profmend_link *link, int *status, pm_error *error) {
+static bool run(pm_line *line, profmend_link *link, int *status, pm_error *error) {
   pm_linker linker;
   bool is_wanted;
   if (!pm_linker_find(line, &linker, error) ||
       !pm_request_check_output(&line->request, line->is_relocatable, &is_wanted, error))
     return false;
-  bool may_have_bitcode = linker.is_lld || line->has_plugin || pm_request_has_profile(&line->request) ||
+  if (linker.is_lld)
+    pm_line_adapt_to_lld(line);
+  bool may_have_bitcode = linker.is_lld || is_lto(line) || pm_request_has_profile(&line->request) ||
                           line->request.stage_options.count;
   if (!is_wanted || !may_have_bitcode || line->asks_for_help || line->asks_for_version)
     return link_without_stage(line, &linker, status, error);
