@@ -30,5 +30,7 @@ bool pm_module_load_profile(pm_module *module, const pm_profile *profile, bool i
     pm_llvm_option(*option);
   pm_llvm_option("-sample-profile-file=-");
   pm_llvm_option("-disable-sample-loader-inlining");
+  /* It would erase promotion history where this context is cold, and another may be hot. */
+  pm_llvm_option("-profile-sample-block-accurate=false");
   return put_on_standard_input(profile, error) && pm_module_run_passes(module, "sample-profile", error);
 }
