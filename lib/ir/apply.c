@@ -45,7 +45,7 @@ typedef struct applier {
   pm_profile *views; /* One root for each function with samples: what the loader is given. */
   pm_frames frames;
   LLVMDIBuilderRef builder;
-  bool had_profile;
+  bool had_profile, keeps_history;
   pm_map checksums, defined; /* By GUID. */
   PM_VECTOR(sampled) functions;
 } applier;
@@ -80,7 +80,7 @@ static void clear_function(applier *self, LLVMValueRef function) {
                                    sizeof mismatch_attribute - 1);
   PM_EACH_BLOCK (block, function) {
     PM_EACH_INSTRUCTION (instruction, block) {
-      if (is_indirect_call(instruction))
+      if (self->keeps_history && is_indirect_call(instruction))
         pm_call_keep_history(self->arena, self->slice->names, instruction);
       else if (self->had_profile &&
                !pm_operand_is(pm_node_operands(self->arena, pm_prof_get(instruction)), 1, "expected"))
@@ -196,7 +196,7 @@ static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
   add_digest(arena, module, request->digest);
   if (!slice)
     return true;
-  applier self = {.arena = arena, .module = module, .slice = slice};
+  applier self = {.arena = arena, .module = module, .slice = slice, .keeps_history = !request->forgets_promotions};
   self.frames = (pm_frames){.arena = arena,
                             .names = slice->names,
                             .context = module->context,

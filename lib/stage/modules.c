@@ -82,9 +82,7 @@ bool pm_stage_apply(profmend_link *link, pm_error *error) {
     pm_key digest = link->slicer
                         ? pm_slicer_cut(link->slicer, link->modules.items[i].linked.scan, &link->slice)
                         : (pm_key){0};
-    pm_request request = {.kind = PM_JOB_APPLY,
-                          .is_flow_sensitive = link->is_flow_sensitive,
-                          .digest = pm_key_add_number(digest, link->is_flow_sensitive)};
+    pm_request request = pm_apply_request(digest, link->is_flow_sensitive, link->options.forgets_promotions);
     add_job(link, &applying, i, request, pm_buffer_bytes(&link->slice));
   }
   run_jobs(link, &applying);

@@ -36,6 +36,7 @@ static const struct {
     {"cache", PATH, offsetof(pm_options, cache)},
     {"cache-size", SIZE, offsetof(pm_options, cache_size)},
     {"test-ignore-checksums", SWITCH, offsetof(pm_options, ignores_checksums)},
+    {"test-forget-promotions", SWITCH, offsetof(pm_options, forgets_promotions)},
 };
 
 pm_options pm_options_default(void) {

@@ -7,7 +7,7 @@
 typedef struct pm_options {
   const char *profile, *binary, *emit, *report, *cache; /* Paths, or NULL. */
   PM_VECTOR(const char *) renames;
-  bool emits_text, is_flow_sensitive, is_quiet, ignores_checksums;
+  bool emits_text, is_flow_sensitive, is_quiet, ignores_checksums, forgets_promotions;
   uint64_t jobs, cache_size;
   double min_matched; /* A percentage. */
 } pm_options;
