@@ -149,7 +149,8 @@ static void finish_function(applier *self, sampled *function) {
   PM_EACH (each, function->hints)
     if (each->weights)
       pm_prof_set(each->branch, each->weights);
-  pm_outline_weigh_guards(self->arena, self->slice->names, outline, function->view);
+  if (self->keeps_history)
+    pm_outline_profile_targets(self->arena, self->slice->names, outline, function->view);
   const pm_context *root = pm_profile_find(self->slice, function->view->name);
   if (root)
     pm_outline_request_imports(self->arena, outline, root, &self->defined,
@@ -196,7 +197,8 @@ static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
   add_digest(arena, module, request->digest);
   if (!slice)
     return true;
-  applier self = {.arena = arena, .module = module, .slice = slice, .keeps_history = !request->forgets_promotions};
+  applier self = {
+      .arena = arena, .module = module, .slice = slice, .keeps_history = !request->forgets_promotions};
   self.frames = (pm_frames){.arena = arena,
                             .names = slice->names,
                             .context = module->context,

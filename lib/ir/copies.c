@@ -80,11 +80,10 @@ static void set_block_factor(LLVMValueRef probe, double factor) {
 }
 
 /* Rounds down, since a block weighs as much as the heaviest of its probes. */
-static void set_call_factor(pm_arena *arena, LLVMDIBuilderRef builder, const pm_outline_site *site,
-                            double factor) {
+static void set_call_factor(pm_arena *arena, LLVMDIBuilderRef builder, const pm_outline_site *site) {
   enum { OPERAND_PARENT_SCOPE = 1 };
   LLVMMetadataRef location = site->place.debug_location;
-  uint32_t old = pm_discriminator_of(location), percent = (uint32_t)(factor * CALL_FACTOR_FULL + 0.05);
+  uint32_t old = pm_discriminator_of(location), percent = (uint32_t)(site->factor * CALL_FACTOR_FULL + 0.05);
   uint32_t wanted = (old & ~((uint32_t)CALL_FACTOR_MASK << CALL_FACTOR_SHIFT)) | percent << CALL_FACTOR_SHIFT;
   if (wanted == old)
     return;
@@ -100,7 +99,7 @@ static void set_call_factor(pm_arena *arena, LLVMDIBuilderRef builder, const pm_
                                                               LLVMDILocationGetInlinedAt(location)));
 }
 
-void pm_outline_share_probes(pm_arena *arena, LLVMDIBuilderRef builder, const pm_outline *outline,
+void pm_outline_share_probes(pm_arena *arena, LLVMDIBuilderRef builder, pm_outline *outline,
                              const pm_context *counts) {
   pm_flow flow = {.block_count = outline->blocks.count};
   group **groups = group_sites(arena, outline, counts, &flow);
@@ -112,11 +111,11 @@ void pm_outline_share_probes(pm_arena *arena, LLVMDIBuilderRef builder, const pm
       groups[i]->total += block_counts[outline->sites.items[i].block];
   }
   for (uint32_t i = 0; i < outline->sites.count; i++) {
-    const pm_outline_site *site = &outline->sites.items[i];
-    double factor = groups[i]->share * (block_counts ? block_counts[site->block] / groups[i]->total : 1);
+    pm_outline_site *site = &outline->sites.items[i];
+    site->factor = groups[i]->share * (block_counts ? block_counts[site->block] / groups[i]->total : 1);
     if (site->place.kind == PM_SITE_BLOCK)
-      set_block_factor(site->instruction, factor);
+      set_block_factor(site->instruction, site->factor);
     else
-      set_call_factor(arena, builder, site, factor);
+      set_call_factor(arena, builder, site);
   }
 }

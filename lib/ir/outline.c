@@ -16,7 +16,8 @@ pm_outline pm_function_outline(pm_frames *frames, LLVMValueRef function) {
     PM_EACH_INSTRUCTION (instruction, block) {
       if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
         continue;
-      pm_outline_site site = {instruction, outline.blocks.count, pm_frames_place(frames, instruction), NULL};
+      pm_outline_site site = {instruction, outline.blocks.count, pm_frames_place(frames, instruction), NULL,
+                              1};
       bool is_call = site.place.kind != PM_SITE_BLOCK;
       if (!site.place.is_site || !(is_call || frames->has_probes))
         continue;

@@ -9,6 +9,7 @@ typedef struct pm_outline_site {
   uint32_t block;
   pm_place place;
   const pm_name *callee; /* Of a call that is direct now, whatever it was when it got its probe. */
+  double factor;         /* Its share of the count at its place. */
 } pm_outline_site;
 
 typedef struct pm_outline {

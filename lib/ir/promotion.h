@@ -7,6 +7,7 @@
  * been promoted to, whether the old value profile or the code before the call says so. */
 void pm_call_keep_history(pm_arena *arena, pm_names *names, LLVMValueRef call);
 
-/* Weighs the comparisons that promotion put before the function's indirect calls by their targets' counts. */
-void pm_outline_weigh_guards(pm_arena *arena, pm_names *names, const pm_outline *outline,
-                             const pm_context *counts);
+/* Writes the value profile of each indirect call, whose total leaves out the targets in its history, and
+ * weighs the comparisons with those targets. */
+void pm_outline_profile_targets(pm_arena *arena, pm_names *names, const pm_outline *outline,
+                                const pm_context *counts);

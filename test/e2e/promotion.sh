@@ -4,10 +4,9 @@ source "$(dirname "$0")/stage.bash"
 cat >pointers.cc <<'END'
 extern "C" {
 volatile int sink;
-void first() { sink = 1; }
-void second() { sink = 2; }
-void elsewhere();
-void site(void (*pointer)()) { pointer(); }
+void first(void *) { sink = 1; }
+void second(void *) { sink = 2; }
+void site(void (*pointer)(void *)) { pointer(0); }
 }
 END
 cat >virtuals.cc <<'END'
@@ -20,7 +19,7 @@ void First::run() { sink = 1; }
 void Second::run() { sink = 2; }
 extern "C" void site(Base *object) { object->run(); }
 END
-echo 'extern volatile int sink; extern "C" void elsewhere() { sink = 3; }' >elsewhere.cc
+echo 'extern volatile int sink; extern "C" void elsewhere(void *) { sink = 3; }' >elsewhere.cc
 # The compiler's profile makes it promote `first`. The link's also has `elsewhere`, from another module.
 cat >old.txt <<'END'
 site:2000:1000

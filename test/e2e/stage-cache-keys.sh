@@ -36,9 +36,10 @@ for linker in lld gold; do
   cache=-Wl,-plugin-opt=cache-dir=$linker.cache
   [ $linker = gold ] || cache=-Wl,--thinlto-cache-dir=$linker.cache
   for side in left right; do
-    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o -o $side.so
-    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o -o cached.so "$cache"
-    cmp $side.so cached.so
+    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o -o a.so
+    mv a.so $side.so
+    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o -o a.so "$cache"
+    cmp $side.so a.so
   done
   ! cmp -s left.so right.so || fail "the two profiles should give different code"
   entries=$(find $linker.cache -name 'llvmcache-*' | wc -l)
