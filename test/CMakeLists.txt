@@ -13,6 +13,7 @@ foreach(source ${programs})
   target_link_libraries(${name} PRIVATE profmend_test_helpers)
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
+target_link_libraries(flow_test PRIVATE profmend_ir)
 
 # Each e2e/NAME.sh checks one behaviour on the real toolchain.
 file(GLOB scripts CONFIGURE_DEPENDS e2e/*.sh)

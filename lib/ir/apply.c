@@ -191,7 +191,7 @@ static void add_digest(pm_arena *arena, const pm_module *module, pm_key digest) 
 static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice, const pm_request *request,
                     pm_error *error) {
   bool has_probes = LLVMGetNamedMetadataNumOperands(module->ir, descriptors_key);
-  bool is_flow_sensitive = request->is_flow_sensitive || (slice && slice->kind.is_flow_sensitive);
+  bool is_flow_sensitive = request->fs_encoding != PM_FS_NONE || (slice && slice->kind.is_flow_sensitive);
   if (!has_probes && pm_module_has_fs_discriminators(module->ir) != is_flow_sensitive)
     pm_module_recode_discriminators(arena, module->ir, is_flow_sensitive);
   add_digest(arena, module, request->digest);

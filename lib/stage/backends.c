@@ -1,22 +1,23 @@
 #include "stage/backends.h"
 
-#include <stddef.h>
-
-const char *const *pm_backend_options(bool has_profile, bool is_flow_sensitive) {
-  static const char *const for_profile[] = {
-      "-enable-fs-discriminator",
-      /* The profile is fresh now. What LLVM would pair or reject on top of that is wrong. */
-      "-salvage-stale-profile=false",
-      "-salvage-unused-profile=false",
-      "-min-functions-for-staleness-error=4294967295",
-      "-no-warn-sample-unused",
-      /* A call that never runs in an inlined copy must lose the weight that it brought from the original. */
-      "-profile-sample-block-accurate",
-      /* Fitting left only contexts that are small enough. Their code has grown by the compiler's inlining,
-       * past LLVM's limit of 3000, and a context that is refused loses its samples. */
-      "-sample-profile-hot-inline-threshold=15000",
-      NULL,
-  };
-  static const char *const for_none[] = {"-enable-fs-discriminator", NULL};
-  return (has_profile ? for_profile : for_none) + !is_flow_sensitive;
+pm_backend_options pm_backend_options_for(bool has_profile, pm_fs_encoding encoding) {
+  pm_backend_options options = {{0}};
+  const char **next = options.list;
+  if (encoding != PM_FS_NONE)
+    *next++ = "-enable-fs-discriminator";
+  if (encoding == PM_FS_COUNTED)
+    *next++ = "-improved-fs-discriminator";
+  if (!has_profile)
+    return options;
+  /* The profile is fresh now. What LLVM would pair or reject on top of that is wrong. */
+  *next++ = "-salvage-stale-profile=false";
+  *next++ = "-salvage-unused-profile=false";
+  *next++ = "-min-functions-for-staleness-error=4294967295";
+  *next++ = "-no-warn-sample-unused";
+  /* A call that never runs in an inlined copy must lose the weight that it brought from the original. */
+  *next++ = "-profile-sample-block-accurate";
+  /* Fitting left only contexts that are small enough. Their code has grown by the compiler's inlining, past
+   * LLVM's limit of 3000, and a context that is refused loses its samples. */
+  *next = "-sample-profile-hot-inline-threshold=15000";
+  return options;
 }

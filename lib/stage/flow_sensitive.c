@@ -8,8 +8,11 @@
 /* The largest base that the prefix code holds. Anything above it must have the bits of a machine pass. */
 enum { PREFIX_BASE_LIMIT = 0xfff };
 
+/* The lowest bit of each pass, which the hashed encoding never sets. */
+enum { COUNTED_BITS = 1 << 8 | 1 << 14 | 1 << 20 | 1 << 26 };
+
 typedef struct evidence {
-  uint32_t largest;
+  uint32_t bits; /* Of all discriminators. */
   bool has_base[4];
 } evidence;
 
@@ -25,7 +28,7 @@ static void visit(pm_context *context, void each(pm_location *, void *), void *u
 
 static void observe(pm_location *location, void *user) {
   evidence *seen = user;
-  seen->largest = PM_MAX(seen->largest, location->discriminator);
+  seen->bits |= location->discriminator;
   uint32_t base = location->discriminator & PM_FS_BASE_MASK;
   if (base < PM_LENGTH(seen->has_base))
     seen->has_base[base] = true;
@@ -37,18 +40,20 @@ static void decode(pm_location *location, void *user) {
   location->discriminator += pm_prefix_decode(base) - base;
 }
 
-void pm_profile_settle_discriminators(pm_profile *profile, bool is_expected) {
+pm_fs_encoding pm_profile_settle_discriminators(pm_profile *profile, bool is_wanted) {
   evidence seen = {0};
   PM_EACH (root, profile->roots)
     visit(*root, observe, &seen);
   /* Nothing but a machine pass gives a probe a discriminator. */
-  uint32_t limit = is_expected || profile->kind.has_probes ? PM_FS_BASE_MASK : PREFIX_BASE_LIMIT;
-  profile->kind.is_flow_sensitive |= seen.largest > limit;
-  if (!profile->kind.is_flow_sensitive || profile->kind.has_probes || !seen.has_base[2] || seen.has_base[1] ||
-      seen.has_base[3])
-    return;
-  PM_EACH (root, profile->roots) {
-    visit(*root, decode, NULL);
-    pm_context_sort(profile->arena, *root);
+  uint32_t limit = is_wanted || profile->kind.has_probes ? PM_FS_BASE_MASK : PREFIX_BASE_LIMIT;
+  profile->kind.is_flow_sensitive |= seen.bits > limit;
+  if (!profile->kind.is_flow_sensitive)
+    return is_wanted ? PM_FS_COUNTED : PM_FS_NONE;
+  if (!profile->kind.has_probes && seen.has_base[2] && !seen.has_base[1] && !seen.has_base[3]) {
+    PM_EACH (root, profile->roots) {
+      visit(*root, decode, NULL);
+      pm_context_sort(profile->arena, *root);
+    }
   }
+  return seen.bits > PM_FS_BASE_MASK && !(seen.bits & COUNTED_BITS) ? PM_FS_HASHED : PM_FS_COUNTED;
 }

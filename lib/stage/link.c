@@ -1,10 +1,9 @@
 #include "profmend/offline.h"
-#include "stage/backends.h"
 #include "stage/stage.h"
 
 static bool start(profmend_link *link, pm_error *error) {
   link->pool = (pm_pool){.arena = link->arena, .limit = (uint32_t)link->options.jobs};
-  link->is_flow_sensitive = link->options.is_flow_sensitive;
+  link->fs_encoding = link->options.is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE;
   if (link->options.cache && link->modules.count) {
     pm_cache_open(&link->cache, link->arena, link->options.cache);
     PM_EACH (module, link->modules)
@@ -23,6 +22,8 @@ static bool finish(profmend_link *link, bool ok, pm_error *error) {
   if (*link->cache.failure.message)
     pm_stage_warn(link, "results were not cached: %s", link->cache.failure.message);
   pm_stage_tell(link);
+  link->backend_options =
+      pm_backend_options_for(link->slicer || profmend_link_backend_profile(link).size, link->fs_encoding);
   return ok && pm_stage_write_product(link, PM_PRODUCT_REPORT, link->options.report, error) &&
          pm_stage_write_product(link, PM_PRODUCT_EMITTED_PROFILE, link->options.emit, error);
 }
@@ -100,8 +101,7 @@ profmend_bytes profmend_link_backend_profile(const profmend_link *link) {
 }
 
 const char *const *profmend_link_llvm_options(const profmend_link *link) {
-  return pm_backend_options(link->slicer || profmend_link_backend_profile(link).size,
-                            link->is_flow_sensitive);
+  return link->backend_options.list;
 }
 
 profmend_bytes profmend_link_shapes(const profmend_link *link) {

@@ -33,7 +33,7 @@ bool pm_stage_recall(profmend_link *link) {
   pm_cursor entry = pm_cursor_over(bytes);
   if (!recall_modules(link, &entry))
     return false;
-  link->is_flow_sensitive = pm_cursor_uleb(&entry);
+  link->fs_encoding = (pm_fs_encoding)pm_cursor_uleb(&entry);
   for (int i = 0; i < PM_PRODUCT_COUNT; i++) {
     pm_bytes product = pm_cursor_sized(&entry);
     pm_buffer_append(&link->products[i], product.data, product.size);
@@ -56,7 +56,7 @@ void pm_stage_remember(profmend_link *link) {
       pm_buffer_u64(&entry, module->rewriting.high64);
     }
   }
-  pm_buffer_uleb(&entry, link->is_flow_sensitive);
+  pm_buffer_uleb(&entry, link->fs_encoding);
   for (int i = 0; i < PM_PRODUCT_COUNT; i++)
     pm_buffer_sized(&entry, pm_buffer_bytes(&link->products[i]));
   pm_cache_put(&link->cache, link->request, pm_buffer_bytes(&entry));

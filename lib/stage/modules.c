@@ -72,9 +72,10 @@ bool pm_stage_apply(profmend_link *link, pm_error *error) {
     pm_slicer_write_whole(link->slicer, &link->products[PM_PRODUCT_BACKEND_PROFILE]);
   else
     link->slicer = NULL;
-  link->is_flow_sensitive &= link->slicer || link->options.is_flow_sensitive;
-  if (!link->slicer && !link->is_flow_sensitive)
+  if (!link->slicer && !link->options.is_flow_sensitive) {
+    link->fs_encoding = PM_FS_NONE;
     return true;
+  }
 
   step applying = new_step(link);
   for (uint32_t i = 0; i < link->modules.count; i++) {
@@ -82,7 +83,7 @@ bool pm_stage_apply(profmend_link *link, pm_error *error) {
     pm_key digest = link->slicer
                         ? pm_slicer_cut(link->slicer, link->modules.items[i].linked.scan, &link->slice)
                         : (pm_key){0};
-    pm_request request = pm_apply_request(digest, link->is_flow_sensitive, link->options.forgets_promotions);
+    pm_request request = pm_apply_request(digest, link->fs_encoding, link->options.forgets_promotions);
     add_job(link, &applying, i, request, pm_buffer_bytes(&link->slice));
   }
   run_jobs(link, &applying);

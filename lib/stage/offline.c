@@ -74,7 +74,8 @@ bool profmend_apply(const char *object, const char *slice, bool is_flow_sensitiv
   pm_names names = {.arena = pm_arena_new()};
   pm_file file = {0};
   bool ok = !slice || (pm_output_check(output, slice, error) && read_slice(&names, slice, &file, error));
-  pm_request request = pm_apply_request(pm_key_of(file.bytes), is_flow_sensitive, false);
+  pm_request request =
+      pm_apply_request(pm_key_of(file.bytes), is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE, false);
   ok = ok &&
        transform(object, (pm_job){.request = request, .slice = file.bytes}, (pm_bytes){0}, output, error);
   pm_file_close(&file);

@@ -43,8 +43,7 @@ bool pm_stage_read_sources(profmend_link *link, pm_error *error) {
   link->profile = pm_profile_parse(link->arena, &link->names, source->file.bytes, error);
   if (!link->profile)
     return pm_fail_within(error, "%s", source->path);
-  pm_profile_settle_discriminators(link->profile, link->options.is_flow_sensitive);
-  link->is_flow_sensitive |= link->profile->kind.is_flow_sensitive;
+  link->fs_encoding = pm_profile_settle_discriminators(link->profile, link->options.is_flow_sensitive);
 
   if (link->options.binary) {
     source++;

@@ -57,7 +57,8 @@ struct profmend_link {
   pm_slicer *slicer;
   pm_buffer slice;
 
-  bool is_flow_sensitive;
+  pm_fs_encoding fs_encoding;
+  pm_backend_options backend_options;
   pm_buffer products[PM_PRODUCT_COUNT];
 };
 

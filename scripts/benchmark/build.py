@@ -107,7 +107,8 @@ def link_mended(lab: Lab, objects: Objects, profile: Path | None = None, shapes:
              *([f"binary={shapes}"] if shapes else []), *options]
     folder, outcome = _link(lab, objects, flags, [lab.profmend_version, profile, shapes, options],
                             profmend_flags(lab, *given))
-    require_thin(lab, folder / "program")
+    if "-flto=full" not in flags:
+        require_thin(lab, folder / "program")
     return Binary(folder / "program", outcome, folder / "mended.prof" if profile else None)
 
 
