@@ -102,7 +102,6 @@ static void fit_sums(solver *self, int direction) {
       each->count *= each->wanted / each->present;
       scale_edges(self, each, !direction, each->wanted / each->present);
     }
-    each->wanted = each->present = 0;
   }
 }
 
@@ -115,6 +114,9 @@ static bool sweep(solver *self, int direction) {
       each->count = each->pin;
     else if (each->leaving[!direction].count)
       each->count = total_edges(self, each, !direction);
+    else if (each->leaving[direction].count && !each->present) /* An entry or exit that no sum speaks of. */
+      each->count = total_edges(self, each, direction);
+    each->wanted = each->present = 0;
     if (each->leaving[direction].count)
       scale_edges(self, each, direction, each->count / total_edges(self, each, direction));
     moved |= fabs(each->count - each->settled[direction]) > tolerance * (each->count + 1);
