@@ -42,11 +42,15 @@ def loader_options(salvage: bool) -> list[str]:
             "-min-functions-for-staleness-error=1000000000"]
 
 
+def compile_command(program: Program, kind: Kind, flags: Sequence[str]) -> list[str]:
+    return ["clang", "-O2", "-gline-tables-only", "-fdebug-info-for-profiling", "-w", *kind.flags, *program.flags,
+            *flags]
+
+
 def compile_sources(lab: Lab, program: Program, kind: Kind, flags: Sequence[str],
                     inputs: Sequence[Path] = ()) -> Objects:
     """Compiles each source. `inputs` are the files that the flags name."""
-    words = ["clang", "-O2", "-gline-tables-only", "-fdebug-info-for-profiling", "-w", *kind.flags,
-             *program.flags, *flags]
+    words = compile_command(program, kind, flags)
 
     def compile_one(source: str) -> tuple[Path, Cost]:
         name = Path(source).stem + ".o"
@@ -59,16 +63,17 @@ def compile_sources(lab: Lab, program: Program, kind: Kind, flags: Sequence[str]
     return Objects(program, kind, [file for file, _ in results], sum((cost for _, cost in results), Cost()))
 
 
+def thin_flags(profile: Path | None, salvage: bool = True) -> list[str]:
+    options = [word for option in loader_options(salvage) for word in ("-mllvm", option)]
+    return ["-flto=thin", *([f"-fprofile-sample-use={profile}", *options] if profile else [])]
+
+
 def compile_thin(lab: Lab, program: Program, kind: Kind, profile: Path | None = None, salvage: bool = True,
                  flags: Sequence[str] = ()) -> Objects:
-    if profile is None:
-        return compile_sources(lab, program, kind, ["-flto=thin", *flags])
-    options = [word for option in loader_options(salvage) for word in ("-mllvm", option)]
-    return compile_sources(lab, program, kind, ["-flto=thin", f"-fprofile-sample-use={profile}", *options, *flags],
-                           [profile])
+    return compile_sources(lab, program, kind, [*thin_flags(profile, salvage), *flags], [profile] if profile else [])
 
 
-def link_command(objects: Objects, output: Path, flags: Sequence[str]) -> list[Word]:
+def link_command(objects: Objects, output: Word, flags: Sequence[str]) -> list[Word]:
     """Not position-independent, so that callgrind's addresses are the binary's."""
     return [objects.program.link_driver, "-O2", "-flto=thin", "-fuse-ld=lld", "-no-pie", *objects.kind.flags, *flags,
             *objects.files, *objects.program.link_flags, "-lm", "-o", output]
@@ -78,7 +83,7 @@ def _link(lab: Lab, objects: Objects, flags: Sequence[str], ingredients: Sequenc
           own_flags: Sequence[str] = ()) -> tuple[Path, Outcome]:
     """The link runs in its step's folder. `own_flags` stay out of the key: the ingredients stand for them."""
     return lab.timed(
-        "link", [link_command(objects, Path("program"), flags)[:-1], ingredients, lab.timing_round],
+        "link", [link_command(objects, "program", flags)[:-1], ingredients, lab.timing_round],
         lambda folder: lab.run(*link_command(objects, folder / "program", [*own_flags, *flags]), folder=folder))
 
 

@@ -99,5 +99,8 @@ def exact_profile(lab: Lab, binary: Path, arguments: Sequence[Word]) -> Path:
 
 def sampled_profile(lab: Lab, binary: Path, arguments: Sequence[Word]) -> Path:
     """A profile from `profmend record`. It is an input like any other, so a new profmend does not take it again."""
-    return lab.store.file("profile", "sampled.prof", [binary, arguments],
-                          lambda path: lab.run(lab.profmend, "record", "-o", path, "--", binary, *arguments))
+    def make(profile: Path) -> None:
+        lab.run(lab.profmend, "record", "-o", profile, "--", binary, *arguments)
+        Path(f"{profile}.shapes").unlink(missing_ok=True)  # Or the builds that go without shapes would find them.
+
+    return lab.store.file("profile", "sampled.prof", [binary, arguments], make)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .build import Kind, compile_sources, loader_options
 from .lab import Lab
+from .process import Word
 from .program import Program
 
 # Keys are a function's name and then, after a tab, a place in it.
@@ -73,17 +74,26 @@ def _weights(assembly: str, module: int) -> Iterator[tuple[str, list[int]]]:
             yield f"{function} {place}", nodes.get(node[1], [])
 
 
+def unoptimised_modules(lab: Lab, program: Program, kind: Kind) -> list[Path]:
+    """Bitcode that no pass has seen, whose functions are marked as wanting a profile."""
+    flags = ["-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fprofile-sample-use=/dev/null"]
+    return compile_sources(lab, program, kind, flags).files
+
+
+def loader_command(module: Path, kind: Kind, profile: Path, salvage: bool) -> list[Word]:
+    """Runs LLVM's loader, without its inliner, on an unoptimised module."""
+    locate = "pseudo-probe" if kind is Kind.PROBES else "function(add-discriminators)"
+    return ["opt", "-disable-verify", f"-passes={locate},sample-profile", "-sample-profile-use-profi",
+            f"-sample-profile-file={profile}", "-disable-sample-loader-inlining", *loader_options(salvage), module]
+
+
 def edge_flows(lab: Lab, program: Program, kind: Kind, profile: Path, salvage: bool = False) -> Flows:
     """The flows that LLVM derives for the program. With `salvage`, its own stale matcher runs first."""
-    modules = compile_sources(lab, program, kind, ["-emit-llvm", "-Xclang", "-disable-llvm-passes",
-                                                   "-fprofile-sample-use=/dev/null"]).files
+    modules = unoptimised_modules(lab, program, kind)
     flat = flattened(lab, profile)
-    locate = "pseudo-probe" if kind is Kind.PROBES else "function(add-discriminators)"
 
     def annotate(module: Path) -> str:
-        return lab.run("opt", "-S", "-disable-verify", f"-passes={locate},sample-profile", "-sample-profile-use-profi",
-                       f"-sample-profile-file={flat}", "-disable-sample-loader-inlining", *loader_options(salvage),
-                       module).output
+        return lab.run(*loader_command(module, kind, flat, salvage), "-S").output
 
     def compute() -> Flows:
         places: dict[str, list[int]] = {}

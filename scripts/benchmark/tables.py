@@ -26,9 +26,13 @@ def number(value: float | None, style: str = ".3f") -> str:
     return "" if value is None else format(value, style)
 
 
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "MISSED"
+
+
 def against(value: float | None, limit: float, style: str = ".2f") -> str:
     """A figure, and whether it stays within a limit."""
-    return "" if value is None else f"{value:{style}} {'met' if value <= limit else 'MISSED'}"
+    return "" if value is None else f"{value:{style}} {verdict(value <= limit)}"
 
 
 def update_document(path: Path, tables: Iterable[Table]) -> None:

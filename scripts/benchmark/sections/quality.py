@@ -1,4 +1,7 @@
 """Real links of every release pair, by stock LLVM and through profmend, and the targets."""
+import contextlib
+import itertools
+import math
 import re
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +18,7 @@ from ..tables import Table, against, number
 from ..targets import TARGETS, Figures, Target
 
 LINE_BUILDS = ["none", "fresh", "off", "stock", "alone", "shapes"]
+LOST_BANDS = [0, 0.01, 0.03, 0.1, math.inf]
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,8 @@ MEASURES = {
     "calls": Measure("Call-edge error", _each(Built.call_error)),
     "instructions": Measure("Executed instructions", _each(Built.instructions), ("M", 1e6)),
     "text": Measure("Size of .text", _each(Built.text_size), ("KiB", 1024)),
-    "run-time": Measure("Run time (CPU)", _run_times, ("ms", 1e-3)),
-    "link-time": Measure("Link time (CPU)", _each(lambda built: built.binary.link.cost.cpu), ("ms", 1e-3)),
+    "run-time": Measure("CPU time of a run", _run_times, ("ms", 1e-3)),
+    "link-time": Measure("CPU time of the link", _each(lambda built: built.binary.link.cost.cpu), ("ms", 1e-3)),
     "shapes-size": Measure("Stored shapes, as a share of the binary with line tables", _shapes_size),
     "lost": Measure("Share of the samples that the link reports as lost", _each(_reported_lost)),
 }
@@ -63,6 +67,12 @@ def _figures(case: Case, names: Sequence[str], measures: Sequence[str]) -> Figur
         built.require_right_output()
     return {(measure, name): value for measure in measures
             for name, value in MEASURES[measure].take(builds).items() if value is not None}
+
+
+def _results(lab: Lab, cases: Sequence[Case], names: Sequence[str], measures: Sequence[str]) -> dict[Case, Figures]:
+    """Run times are taken last, while nothing else runs."""
+    lab.each(lambda case: _figures(case, names, [measure for measure in measures if measure != "run-time"]), cases)
+    return {case: _figures(case, names, measures) for case in cases}
 
 
 def _table(suffix: str, key: str, names: Sequence[str], results: Mapping[Case, Figures]) -> Table:
@@ -100,13 +110,29 @@ def _targets(suffix: str, kind: Kind, results: Mapping[Case, Figures]) -> Table:
                  [[target.text, f"{target.limit:g}", *row] for target in TARGETS[kind] if (row := cells(target))])
 
 
+def _tracking(suffix: str, results: Mapping[Case, Figures]) -> Table:
+    """Whether the share that a link reports tells the user how wrong the mended profile is."""
+    points = [(figures["lost", name], figures["flow", name]) for figures in results.values()
+              for name in ("alone", "shapes") if ("lost", name) in figures]
+    rows = []
+    for low, high in itertools.pairwise(LOST_BANDS):
+        if errors := [error for lost, error in points if low <= lost < high]:
+            rows.append([f"{low:.0%} to {min(high, 1):.0%}", str(len(errors)),
+                         *map(number, (min(errors), statistics.fmean(errors), max(errors)))])
+    title = f"Flow error by the share reported as lost ({suffix})"
+    with contextlib.suppress(statistics.StatisticsError):
+        title += f"; correlation {statistics.correlation([x for x, _ in points], [y for _, y in points]):.2f}"
+    return Table(f"tracking-{suffix}", title, ["Reported as lost", "Links", "Least error", "Mean", "Most"], rows)
+
+
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:
     measures = choose("measure", selection.measure_names, list(MEASURES))
     for kind in selection.kinds:
         asked = choose("build", selection.build_names, list(BUILDS), LINE_BUILDS if kind is Kind.LINES else None)
         names = [name for name in BUILDS if name in ("none", *asked)]
-        cases = selection.cases(lab, kind)
-        results = dict(zip(cases, lab.each(lambda case: _figures(case, names, measures), cases)))
+        results = _results(lab, selection.cases(lab, kind), names, measures)
         suffix = kind.value if selection.origin is Origin.EXACT else f"{kind.value}-{selection.origin.value}"
         yield from (_table(suffix, key, names, results) for key in measures)
+        if {"lost", "flow"} <= set(measures):
+            yield _tracking(suffix, results)
         yield _targets(suffix, kind, results)
