@@ -16,7 +16,8 @@ from .process import BenchError
 from .selection import Selection, choose
 from .tables import update_document
 
-BUILD_FOLDER = Path(__file__).resolve().parents[2] / "build"
+BUILD_FOLDER = Path(os.environ.get("PROFMEND_BUILD", "build"))
+LLVM_CONFIG = f"llvm-config-{os.environ.get('PROFMEND_LLVM', 22)}"
 DEFAULT_SECTIONS = ["corpus", "quality"]
 
 
@@ -35,25 +36,21 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def add_lab_options(parser: argparse.ArgumentParser) -> None:
+def _add_lab_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--prefix", type=Path, default=BUILD_FOLDER, metavar="DIR",
                         help="profmend's build folder or installed prefix (default: build)")
     parser.add_argument("--work", type=Path, default=os.environ.get("PROFMEND_BENCH_WORK") or BUILD_FOLDER / "bench",
                         metavar="DIR", help="the cache (default: $PROFMEND_BENCH_WORK, or build/bench)")
     parser.add_argument("--jobs", type=_positive, default=len(os.sched_getaffinity(0)), metavar="N",
                         help="commands to run at once")
-    parser.add_argument("--llvm-config", default="llvm-config-22", metavar="PROGRAM", help="selects the LLVM")
+    parser.add_argument("--llvm-config", default=LLVM_CONFIG, metavar="PROGRAM", help="selects the LLVM")
     parser.add_argument("--timing-round", default="", metavar="NAME",
                         help="under a new name, every link and timed run is repeated, stock LLVM's too")
 
 
-def open_lab(options: argparse.Namespace) -> Lab:
-    return Lab(options.work, options.prefix, options.jobs, options.llvm_config, options.timing_round)
-
-
 def _parser(known: dict[str, ModuleType]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description="Measures profmend beside stock LLVM. Every step is cached by content.",
+        prog="scripts/bench", description="Measures profmend beside stock LLVM. Every step is cached by content.",
         epilog="sections:\n" + "".join(f"  {name:16}{str(module.__doc__).splitlines()[0]}\n"
                                        for name, module in known.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -70,7 +67,7 @@ def _parser(known: dict[str, ModuleType]) -> argparse.ArgumentParser:
     parser.add_argument("--worst", type=_positive, default=0, metavar="N",
                         help="in the quick section, list the N functions that add most flow error")
     parser.add_argument("--update", type=Path, metavar="FILE", help="also refresh the tables in this Markdown file")
-    add_lab_options(parser)
+    _add_lab_options(parser)
     return parser
 
 
@@ -84,7 +81,7 @@ def main() -> int:
             options.pairs, options.held_out,
             [Kind(name) for name in choose("kind", options.kinds, [kind.value for kind in Kind])],
             Origin(options.origin), options.builds, options.measures, options.worst)
-        lab = open_lab(options)
+        lab = Lab(options.work, options.prefix, options.jobs, options.llvm_config, options.timing_round)
         for name in names:
             for table in known[name].run(lab, selection):
                 print(table.markdown(), flush=True)

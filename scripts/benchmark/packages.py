@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .lab import Lab
-from .process import run
+from .process import BenchError, run
 
 
 def conda(lab: Lab, name: str, version: str) -> Path:
     """The prefix of one conda-forge package."""
     def fetch(prefix: Path) -> None:
+        if not shutil.which("micromamba"):
+            raise BenchError(f"{name} {version} comes from conda-forge: put micromamba on PATH")
         run("micromamba", "create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge",
             "--prefix", prefix, f"{name}=={version}")
 

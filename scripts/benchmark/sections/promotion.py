@@ -33,8 +33,8 @@ def _row(case: Case) -> list[str]:
     profile = case.fresh_from_optimised
     objects = build.compile_thin(lab, case.new, case.kind, profile, flags=FULL_LTO)
     stock = build.link_stock(lab, objects, profile, flags=PRINT)
-    ours = (build.link_mended(lab, objects, profile, options=options, flags=PRINT)
-            for options in (["test-forget-promotions"], []))
+    ours = [build.link_mended(lab, objects, profile, options=["test-forget-promotions"], flags=PRINT),
+            build.link_mended(lab, objects, profile, flags=PRINT)]
     return [label(case), *map(_comparisons, [stock, *ours])]
 
 
