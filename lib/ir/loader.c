@@ -26,7 +26,8 @@ static bool put_on_standard_input(const pm_profile *profile, pm_error *error) {
 
 bool pm_module_load_profile(pm_module *module, const pm_profile *profile, bool is_flow_sensitive,
                             pm_error *error) {
-  pm_backend_options shared = pm_backend_options_for(true, is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE);
+  pm_backend_options shared =
+      pm_backend_options_for(true, false, is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE);
   for (const char *const *option = shared.list; *option; option++)
     pm_llvm_option(*option);
   pm_llvm_option("-sample-profile-file=-");

@@ -19,7 +19,7 @@ enum {
   IDLE_PERCENT = 50,  /* What code counts for that never runs in the context. */
 
   GROWTH_FACTOR = 12,
-  SMALLEST_BUDGET = 100,
+  SMALLEST_BUDGET = 500,
   LARGEST_BUDGET = 10000,
 };
 

@@ -1,6 +1,6 @@
 #include "stage/backends.h"
 
-pm_backend_options pm_backend_options_for(bool has_profile, pm_fs_encoding encoding) {
+pm_backend_options pm_backend_options_for(bool has_profile, bool is_preinlined, pm_fs_encoding encoding) {
   pm_backend_options options = {{0}};
   const char **next = options.list;
   if (encoding != PM_FS_NONE)
@@ -16,6 +16,10 @@ pm_backend_options pm_backend_options_for(bool has_profile, pm_fs_encoding encod
   *next++ = "-no-warn-sample-unused";
   /* A call that never runs in an inlined copy must lose the weight that it brought from the original. */
   *next++ = "-profile-sample-block-accurate";
+  /* The pre-inliner has weighed each hot call against its size. Under its own limit of 3000, LLVM's later
+   * inliner would take most of those that were refused. */
+  if (is_preinlined)
+    *next++ = "-hot-callsite-threshold=1000";
   /* Fitting left only contexts that are small enough. Their code has grown by the compiler's inlining, past
    * LLVM's limit of 3000, and a context that is refused loses its samples. */
   *next = "-sample-profile-hot-inline-threshold=15000";

@@ -22,8 +22,8 @@ static bool finish(profmend_link *link, bool ok, pm_error *error) {
   if (*link->cache.failure.message)
     pm_stage_warn(link, "results were not cached: %s", link->cache.failure.message);
   pm_stage_tell(link);
-  link->backend_options =
-      pm_backend_options_for(link->slicer || profmend_link_backend_profile(link).size, link->fs_encoding);
+  link->backend_options = pm_backend_options_for(link->slicer || profmend_link_backend_profile(link).size,
+                                                 link->is_preinlined, link->fs_encoding);
   return ok && pm_stage_write_product(link, PM_PRODUCT_REPORT, link->options.report, error) &&
          pm_stage_write_product(link, PM_PRODUCT_EMITTED_PROFILE, link->options.emit, error);
 }

@@ -34,6 +34,7 @@ bool pm_stage_recall(profmend_link *link) {
   if (!recall_modules(link, &entry))
     return false;
   link->fs_encoding = (pm_fs_encoding)pm_cursor_uleb(&entry);
+  link->is_preinlined = pm_cursor_uleb(&entry);
   for (int i = 0; i < PM_PRODUCT_COUNT; i++) {
     pm_bytes product = pm_cursor_sized(&entry);
     pm_buffer_append(&link->products[i], product.data, product.size);
@@ -57,6 +58,7 @@ void pm_stage_remember(profmend_link *link) {
     }
   }
   pm_buffer_uleb(&entry, link->fs_encoding);
+  pm_buffer_uleb(&entry, link->is_preinlined);
   for (int i = 0; i < PM_PRODUCT_COUNT; i++)
     pm_buffer_sized(&entry, pm_buffer_bytes(&link->products[i]));
   pm_cache_put(&link->cache, link->request, pm_buffer_bytes(&entry));

@@ -35,6 +35,7 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
 
   pm_profile *matched = pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings);
   link->mended = pm_profile_fit(link->arena, matched, link->program, &link->findings);
+  link->is_preinlined = link->mended->kind.is_preinlined;
   link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
   if (link->options.emit)
     pm_profile_write(link->mended, link->options.emits_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY,

@@ -58,6 +58,7 @@ struct profmend_link {
   pm_buffer slice;
 
   pm_fs_encoding fs_encoding;
+  bool is_preinlined; /* The mended profile is. */
   pm_backend_options backend_options;
   pm_buffer products[PM_PRODUCT_COUNT];
 };

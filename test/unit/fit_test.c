@@ -123,14 +123,14 @@ TEST(callees_are_decided_after_their_contexts_have_joined) {
 
 TEST(the_budget_goes_to_the_best_calls_first) {
   fit("[f:2 @ g]:0:90000\n 1: 90000\n[f:3 @ h]:0:99000\n 1: 99000\n",
-      "f:0:0\n 2: 1 g:0\n 3: 1 h:0\ng:0:0\n 1: 90\nh:0:0\n 1: 90\n", NULL);
+      "f:0:0\n 2: 1 g:0\n 3: 1 h:0\ng:0:0\n 1: 400\nh:0:0\n 1: 400\n", NULL);
   assert_int_equal(findings.preinlined.count, 1);
   assert_ptr_equal(findings.preinlined.items[0].callee, test_name("h"));
 }
 
 TEST(code_that_is_idle_in_a_context_counts_for_less) {
   fit("[f:2 @ g]:0:90000\n 1: 90000\n 2: 0\n[k:2 @ g]:0:90000\n 1: 90000\n 2: 5\n",
-      "f:0:0\n 2: 1 g:0\nk:0:0\n 2: 1 g:0\ng:0:0\n 1: 10\n 2: 110\n", NULL);
+      "f:0:0\n 2: 1 g:0\nk:0:0\n 2: 1 g:0\ng:0:0\n 1: 10\n 2: 600\n", NULL);
   assert_int_equal(findings.preinlined.count, 1);
   assert_ptr_equal(findings.preinlined.items[0].root, test_name("f"));
 }
