@@ -12,11 +12,11 @@
 #include "profile/io.h"
 #include "profile/summary.h"
 #include "record/merge.h"
-#include "record/process.h"
 #include "record/recording.h"
 #include "shape/store.h"
 #include "support/file.h"
 #include "support/install.h"
+#include "support/process.h"
 
 enum { DEFAULT_OVERHEAD = 50 };
 

@@ -5,9 +5,9 @@
 #include "elf/sections.h"
 #include "profile/io.h"
 #include "record/merge.h"
-#include "record/process.h"
 #include "record/recording.h"
 #include "support/file.h"
+#include "support/process.h"
 
 #define BUILD_ADVICE "Build with -gline-tables-only -fpseudo-probe-for-profiling, and do not strip"
 

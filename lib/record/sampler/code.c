@@ -144,7 +144,7 @@ static bool ends_block(pm_operation operation) {
          operation >= PM_FALL_THROUGH;
 }
 
-const pm_block *pm_block_decode(pm_arena *arena, pm_stubs *stubs, pm_code_place place, pm_bytes code) {
+pm_block *pm_block_decode(pm_arena *arena, pm_stubs *stubs, pm_code_place place, pm_bytes code) {
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
   pm_step steps[PM_BLOCK_BYTES + 1];

@@ -61,6 +61,7 @@ typedef struct pm_step {
 /* Instructions up to and including one that can branch. It holds no address, so all processes share it. */
 typedef struct pm_block {
   pm_code_place place;
+  uint32_t *last_run;  /* The last to reach its end, which the blocks that end there share. */
   uint16_t last, size; /* The offset of its last instruction, and of the byte after that. */
   uint16_t instructions;
   uint8_t exit; /* The operation of its last step. */
@@ -76,4 +77,4 @@ typedef struct pm_stubs {
 } pm_stubs;
 
 /* Decodes a block from up to PM_BLOCK_BYTES of code. */
-const pm_block *pm_block_decode(pm_arena *arena, pm_stubs *stubs, pm_code_place place, pm_bytes code);
+pm_block *pm_block_decode(pm_arena *arena, pm_stubs *stubs, pm_code_place place, pm_bytes code);

@@ -1,6 +1,6 @@
 #include "record/sampler/engine.h"
 
-enum { LARGEST_OPERAND = 64, LONGEST_STRING = 256 << 10 };
+enum { LARGEST_OPERAND = 64, LINE_BYTES = PM_PAGE_BYTES / 64, LONGEST_STRING = 256 << 10 };
 
 /* x87, SSE, AVX and AVX-512. The processor ignores those that it lacks. */
 enum { VECTOR_UNITS = 0xe7 };
@@ -22,8 +22,18 @@ __attribute__((noinline)) static void *miss(pm_engine *engine, void *(*find)(pm_
   return found;
 }
 
-/* The copy of the byte at `address`, or NULL. */
-static inline uint8_t *locate(pm_engine *engine, uint64_t address) {
+static inline void note_landmark(pm_engine *engine, uint64_t address, bool is_code) {
+  engine->trace.landmark.address = address;
+  engine->trace.landmark.instructions = engine->trace.instructions;
+  engine->trace.landmark.is_code = is_code;
+}
+
+static inline uint64_t line_bit(uint64_t address) {
+  return (uint64_t)1 << (address % PM_PAGE_BYTES / LINE_BYTES);
+}
+
+/* The copy of an operand that lies within a page, or NULL. */
+static inline uint8_t *locate(pm_engine *engine, uint64_t address, unsigned size) {
   uint64_t number = address / PM_PAGE_BYTES;
   struct pm_engine_page *page = &engine->pages[number % PM_ENGINE_PAGES];
   if (__builtin_expect(page->tag != ~number, 0)) {
@@ -32,6 +42,13 @@ static inline uint8_t *locate(pm_engine *engine, uint64_t address) {
       return NULL;
     page->tag = ~number;
     page->copy = copy;
+    page->touched = &engine->touched[(copy - *engine->copies) / PM_PAGE_BYTES];
+  }
+  uint64_t first = line_bit(address), both = first | line_bit(address + size - 1);
+  if (__builtin_expect((*page->touched & both) != both, 0)) {
+    if (!(*page->touched & first))
+      note_landmark(engine, address, false);
+    *page->touched |= both;
   }
   return page->copy + address % PM_PAGE_BYTES;
 }
@@ -54,7 +71,7 @@ static bool run_across_pages(pm_engine *engine, const pm_step *step, uint64_t ad
   uint8_t operand[LARGEST_OPERAND], *copies[LARGEST_OPERAND];
   unsigned size = step->size;
   for (unsigned i = 0; i < size; i++) {
-    copies[i] = locate(engine, address + i);
+    copies[i] = locate(engine, address + i, 1);
     if (!copies[i])
       return false;
     operand[i] = *copies[i];
@@ -67,7 +84,9 @@ static bool run_across_pages(pm_engine *engine, const pm_step *step, uint64_t ad
 
 /* The stack and tables of code addresses are aligned, so a word in two pages is not worth following. */
 static inline unaligned_word *word_at(pm_engine *engine, uint64_t address) {
-  return crosses_pages(address, sizeof(uint64_t)) ? NULL : (unaligned_word *)locate(engine, address);
+  return crosses_pages(address, sizeof(uint64_t))
+             ? NULL
+             : (unaligned_word *)locate(engine, address, sizeof(uint64_t));
 }
 
 static inline bool push(pm_engine *engine, uint64_t value) {
@@ -106,8 +125,8 @@ static bool run_string(pm_engine *engine, const pm_step *step) {
     return false;
   bool is_copy = step->operation == PM_COPY_STRING;
   for (uint64_t i = 0; i < count * step->size; i++) {
-    uint8_t *to = locate(engine, values[PM_RDI]++);
-    const uint8_t *from = is_copy ? locate(engine, values[PM_RSI]++)
+    uint8_t *to = locate(engine, values[PM_RDI]++, 1);
+    const uint8_t *from = is_copy ? locate(engine, values[PM_RSI]++, 1)
                                   : (const uint8_t *)&values[PM_RAX] + (i & (step->size - 1U));
     if (!to || !from)
       return false;
@@ -140,8 +159,8 @@ static inline outcome run_block(pm_engine *engine, const pm_block *block, uint64
       break;
     case PM_RUN_MEMORY: {
       uint64_t address = address_of(values, step);
-      uint8_t *copy = locate(engine, address);
-      if (copy && !crosses_pages(address, step->size))
+      uint8_t *copy = crosses_pages(address, step->size) ? NULL : locate(engine, address, step->size);
+      if (copy)
         step->stub(&engine->registers, copy);
       else
         ok = run_across_pages(engine, step, address);
@@ -208,6 +227,11 @@ void pm_engine_run(pm_engine *engine, uint64_t instructions) {
       break;
     }
     engine->trace.instructions += block->instructions;
+    if (__builtin_expect(*block->last_run != engine->run, 0)) {
+      *block->last_run = engine->run;
+      if (block->exit != PM_FALL_THROUGH)
+        note_landmark(engine, *address + block->last, true);
+    }
     uint64_t next = *address + block->size;
     outcome result = run_block(engine, block, &next);
     if (result == STOPPED)

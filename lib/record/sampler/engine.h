@@ -10,11 +10,15 @@ typedef struct pm_engine {
   pm_vector_state program_vectors, own_vectors;
   pm_registers registers;
   pm_trace trace;
+  uint32_t run; /* Counts up. */
+  uint8_t (*copies)[PM_PAGE_BYTES];
+  uint64_t touched[PM_ENGINE_PAGES]; /* For each of the copies. */
 
   /* Direct-mapped caches. A tag is the page number or the address, inverted so that zero is empty. */
   struct pm_engine_page {
     uint64_t tag;
     uint8_t *copy;
+    uint64_t *touched; /* A bit for each 64 bytes. */
   } pages[PM_ENGINE_PAGES];
   struct pm_engine_block {
     uint64_t tag;

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "record/perf_script.h"
-#include "record/process.h"
+#include "support/process.h"
 
 /* Branches between samples. Counting branches and not cycles keeps slow code from being favoured, and a prime
  * falls in step with no loop. */

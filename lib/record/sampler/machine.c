@@ -15,7 +15,7 @@
 #include "support/hash.h"
 
 /* A run that touches more pages ends there. */
-enum { PAGE_LIMIT = 4096, DIRECTION_FLAG = 1 << 10, CODE_SEGMENT_64 = 0x33 };
+enum { PAGE_LIMIT = PM_ENGINE_PAGES, DIRECTION_FLAG = 1 << 10, CODE_SEGMENT_64 = 0x33 };
 
 /* The kernel's clock data, which the vDSO reads. No process can read another's, but all have the same. */
 typedef struct clock_pages {
@@ -26,7 +26,7 @@ struct pm_machine {
   pm_engine engine; /* First, so that its callbacks can find the rest. */
   pm_code_modules *modules;
   pm_stubs stubs;
-  pm_map blocks; /* By place. */
+  pm_map blocks, block_ends; /* By place. */
   clock_pages own_clock;
 
   pid_t thread;
@@ -35,7 +35,6 @@ struct pm_machine {
   clock_pages clock;
   pm_arena *scratch;
   pm_map copies; /* By page number. */
-  uint8_t (*pages)[PM_PAGE_BYTES];
   size_t page_count;
 };
 
@@ -54,7 +53,7 @@ static void *find_page(pm_engine *engine, uint64_t number) {
   uint8_t *copy = pm_map_get(&machine->copies, number);
   if (copy || machine->page_count == PAGE_LIMIT)
     return copy;
-  copy = machine->pages[machine->page_count];
+  copy = machine->engine.copies[machine->page_count];
   uint64_t address = number * PM_PAGE_BYTES,
            own = machine->own_clock.start + (address - machine->clock.start);
   if (address >= machine->clock.start && address < machine->clock.limit && own < machine->own_clock.limit)
@@ -68,7 +67,7 @@ static void *find_page(pm_engine *engine, uint64_t number) {
 static void *find_block(pm_engine *engine, uint64_t address) {
   pm_machine *machine = (pm_machine *)engine;
   pm_code_place place = pm_machine_place(machine, address);
-  void *block = pm_map_get(&machine->blocks, place);
+  pm_block *block = pm_map_get(&machine->blocks, place);
   if (block || !place)
     return block;
   uint8_t code[PM_BLOCK_BYTES];
@@ -79,7 +78,11 @@ static void *find_block(pm_engine *engine, uint64_t address) {
       return NULL;
   }
   pm_arena *arena = machine->modules->arena;
-  block = (void *)pm_block_decode(arena, &machine->stubs, place, (pm_bytes){code, size});
+  block = pm_block_decode(arena, &machine->stubs, place, (pm_bytes){code, size});
+  void **end = pm_map_slot(arena, &machine->block_ends, place + block->last);
+  if (!*end)
+    *end = PM_NEW(arena, uint32_t, 1);
+  block->last_run = *end;
   return *pm_map_slot(arena, &machine->blocks, place) = block;
 }
 
@@ -128,7 +131,8 @@ pm_machine *pm_machine_new(pm_code_modules *modules, pm_error *error) {
   machine->modules = modules;
   machine->stubs = stubs;
   machine->scratch = pm_arena_new();
-  machine->pages = pm_checked(aligned_alloc(PM_PAGE_BYTES, PAGE_LIMIT * sizeof *machine->pages));
+  machine->engine.copies =
+      pm_checked(aligned_alloc(PM_PAGE_BYTES, PAGE_LIMIT * sizeof *machine->engine.copies));
   machine->thread = getpid();
   read_mappings(machine);
   machine->own_clock = machine->clock;
@@ -144,7 +148,7 @@ void pm_machine_free(pm_machine *machine) {
     return;
   pm_stubs_close(&machine->stubs);
   pm_arena_free(machine->scratch);
-  free(machine->pages);
+  free(machine->engine.copies);
   free(machine->engine.trace.transfers);
   free(machine);
 }
@@ -167,6 +171,8 @@ const pm_trace *pm_machine_run(pm_machine *machine, pid_t thread, const struct u
   engine->registers = registers_from(registers);
   engine->program_vectors = *vectors;
   memset(engine->pages, 0, sizeof engine->pages);
+  memset(engine->touched, 0, sizeof engine->touched);
+  engine->run++;
   pm_arena_reset(machine->scratch);
   machine->copies = (pm_map){0};
   machine->page_count = 0;

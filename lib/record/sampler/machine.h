@@ -20,11 +20,18 @@ typedef enum pm_trace_end {
   PM_TRACE_STUCK, /* At an instruction or an address that the machine cannot follow. */
 } pm_trace_end;
 
+/* An address that the thread first runs, reads or writes after that many instructions. */
+typedef struct pm_landmark {
+  uint64_t address, instructions;
+  bool is_code;
+} pm_landmark;
+
 typedef struct pm_trace {
   pm_transfer *transfers; /* The first is no branch: it holds the state at the start. */
   size_t count;
   uint64_t instructions;
   pm_trace_end end;
+  pm_landmark landmark; /* The last one. */
 } pm_trace;
 
 enum { PM_PAGE_BYTES = 4096, PM_TRACE_INSTRUCTION_LIMIT = 1 << 21 };

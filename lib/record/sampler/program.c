@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "record/process.h"
+#include "support/process.h"
 
 /* Copies of a signal that reach the sampler by two ways within this time are one signal. */
 static const double same_signal_seconds = 0.25;

@@ -1,27 +1,18 @@
-/* Sampling without branch hardware. A trap costs microseconds, so a sample takes just one: the sampler stops
- * a running thread, has the machine work out its next few hundred thousand instructions on a copy, and lets
- * it go on untouched. Such a burst stands for the processor time that the thread has used since its last one.
- *
- * The machine cannot know the result of a system call. There the thread itself runs up to the end of that
- * call, and the burst goes on from its real state; else the code that follows a call would seldom be seen.
- *
- * Nothing is loaded into the program and no signal is sent to it, so its handlers, masks and timers are its
+/* Sampling without branch hardware: the tracer. It follows every thread and child of the program with ptrace,
+ * and now and then stops one that is running, for a burst that stands for the processor time that the thread
+ * has used since its last one. Nothing is loaded into the program, so its handlers, masks and timers stay its
  * own. */
 #include "record/sampler/software.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-#include "record/process.h"
+#include "record/sampler/bursts.h"
 #include "record/sampler/resume.h"
-#include "record/sampler/tally.h"
 #include "record/sampler/thread.h"
-
-/* In instructions: a burst's length, and what the stops at a system call cost of it. */
-enum { BURST_LENGTH = 250000, SYSTEM_CALL_COST = 25000 };
+#include "support/process.h"
 
 enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
 
@@ -33,24 +24,19 @@ typedef struct tracee {
   pid_t id;
   uint32_t index;
   bool is_interrupted; /* The stop that we asked for is still to come. */
+  bool is_in_call;     /* Between the two stops of a system call. */
+  double resumed;
   pm_resumption resumption;
-
-  uint64_t cpu_time; /* At the start of its last burst. */
-  pm_burst burst;
-  double weight;  /* Of the burst, in instructions. */
-  int64_t budget; /* Positive while the burst waits for the end of a system call. */
-  bool is_in_call;
-  double waiting_since;
+  pm_sampled sampled;
 } tracee;
 
 typedef struct tracer {
-  pm_vector_state vectors;
+  pm_bursts bursts;
   pm_arena *arena;
-  pm_machine *machine;
-  pm_tally *tally;
   pm_map by_id;
   PM_VECTOR(tracee *) tracees;
   uint32_t turn;
+  bool is_over; /* The program has ended, though some of its children may not have. */
 
   double overhead, next_sample;
   double cost, pause, progress;     /* Moving means for a sample: our time, the pause, the program's time. */
@@ -63,20 +49,15 @@ static tracee *find_tracee(tracer *self, pid_t id) {
     *slot = PM_NEW(self->arena, tracee, 1);
   tracee *thread = *slot;
   if (!thread->id) {
-    *thread = (tracee){.id = id, .index = self->tracees.count};
+    *thread = (tracee){.id = id, .index = self->tracees.count, .sampled.id = id};
     PM_PUSH(self->arena, self->tracees, thread);
   }
   return thread;
 }
 
-static void end_burst(tracer *self, tracee *thread) {
-  pm_tally_burst(self->tally, &thread->burst, thread->weight);
-  thread->budget = 0;
-}
-
 static void forget(tracer *self, tracee *thread) {
-  end_burst(self, thread);
-  pm_buffer_free(&thread->burst.runs);
+  pm_bursts_end(&self->bursts, &thread->sampled);
+  pm_buffer_free(&thread->sampled.burst.runs);
   tracee *last = self->tracees.items[--self->tracees.count];
   self->tracees.items[last->index = thread->index] = last;
   thread->id = 0;
@@ -86,38 +67,22 @@ static void resume(tracee *thread, int signal) {
   /* Any stop cancels a request for one, but a system call that it has woken is still to be mended. */
   if (thread->is_interrupted)
     ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
-  bool stops_at_calls = thread->resumption.is_active || thread->budget > 0;
+  bool stops_at_calls = thread->resumption.is_active || pm_sampled_is_awaited(&thread->sampled);
+  thread->resumed = pm_clock(CLOCK_MONOTONIC);
   ptrace(stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->id, NULL, pm_as_pointer((uint64_t)signal));
-}
-
-static void extend_burst(tracer *self, tracee *thread, const struct user_regs_struct *registers) {
-  struct iovec vectors = {&self->vectors, sizeof self->vectors};
-  ptrace(PTRACE_GETREGSET, thread->id, pm_as_pointer(NT_X86_XSTATE), &vectors);
-  const pm_trace *trace =
-      pm_machine_run(self->machine, thread->id, registers, &self->vectors, (uint64_t)thread->budget);
-  thread->budget -= (int64_t)trace->instructions + SYSTEM_CALL_COST;
-  if (trace->end != PM_TRACE_SYSTEM_CALL)
-    thread->budget = 0;
-  thread->waiting_since = pm_clock(CLOCK_MONOTONIC);
-  pm_tally_trace(self->tally, &thread->burst, self->machine, trace);
-  if (thread->budget <= 0)
-    end_burst(self, thread);
 }
 
 static bool is_in_system_call(const struct user_regs_struct *registers) {
   return (int64_t)registers->orig_rax >= 0;
 }
 
-static void take_sample(tracer *self, tracee *thread, const struct user_regs_struct *registers) {
+static void take_sample(tracer *self, pm_sampled *thread, const struct user_regs_struct *registers) {
   uint64_t cpu_time = pm_thread_cpu_time(thread->id);
   double seconds = cpu_time > thread->cpu_time ? (double)(cpu_time - thread->cpu_time) * 1e-9 : self->pause;
   thread->cpu_time = cpu_time;
   self->recent_progress += seconds;
-  if (is_in_system_call(registers))
-    return;
-  thread->weight = seconds * 6e9;
-  thread->budget = BURST_LENGTH;
-  extend_burst(self, thread, registers);
+  if (!is_in_system_call(registers))
+    pm_bursts_begin(&self->bursts, thread, registers, seconds * 1e9);
 }
 
 /* For a stop that an untraced thread would not have made. */
@@ -132,8 +97,8 @@ static void on_system_call(tracer *self, tracee *thread, const struct user_regs_
     return;
   if (thread->resumption.is_active)
     pm_resumption_advance(&thread->resumption, thread->id, (int64_t)registers->rax);
-  else if (thread->budget > 0)
-    extend_burst(self, thread, registers);
+  else
+    pm_bursts_continue(&self->bursts, &thread->sampled, registers);
 }
 
 /* A thread that calls exec takes over the id of its process. */
@@ -142,7 +107,7 @@ static void on_exec(tracer *self, tracee *thread) {
   if (ptrace(PTRACE_GETEVENTMSG, thread->id, NULL, &former) || (pid_t)former == thread->id)
     return;
   forget(self, find_tracee(self, (pid_t)former));
-  end_burst(self, thread);
+  pm_bursts_end(&self->bursts, &thread->sampled);
   thread->resumption.is_active = thread->is_in_call = false;
 }
 
@@ -151,6 +116,8 @@ static void on_stop(tracer *self, tracee *thread, int status) {
   struct user_regs_struct registers;
   if (ptrace(PTRACE_GETREGS, thread->id, NULL, &registers))
     return;
+  bool has_rung = signal == SIGTRAP && !event && pm_stopwatch_has_rung(thread->id);
+  pm_bursts_stop_watch(&self->bursts, &thread->sampled, has_rung);
   if (event == PTRACE_EVENT_STOP) {
     bool was_asked = thread->is_interrupted;
     thread->is_interrupted = thread->is_in_call = false;
@@ -159,13 +126,14 @@ static void on_stop(tracer *self, tracee *thread, int status) {
       return;
     }
     hide_stop(thread, &registers);
-    if (was_asked)
-      take_sample(self, thread, &registers);
+    pm_bursts_end(&self->bursts, &thread->sampled);
+    if (was_asked && !self->is_over)
+      take_sample(self, &thread->sampled, &registers);
   } else if (event == PTRACE_EVENT_EXEC) {
     on_exec(self, thread);
   } else if (signal == SYSTEM_CALL_STOP) {
     on_system_call(self, thread, &registers);
-  } else if (!event) {
+  } else if (!event && !has_rung) {
     thread->is_in_call = false;
     if (is_in_system_call(&registers) && pm_thread_ignores(thread->id, signal))
       hide_stop(thread, &registers);
@@ -177,15 +145,16 @@ static void on_stop(tracer *self, tracee *thread, int status) {
   resume(thread, 0);
 }
 
-/* Threads take turns, and one that sleeps is left asleep. */
+/* Threads take turns, and one that sleeps is left asleep. In the end, only stopwatches are still taken off.
+ */
 static void interrupt_next(tracer *self, double now) {
   for (uint32_t tried = 0; tried < self->tracees.count; tried++) {
     tracee *thread = self->tracees.items[self->turn++ % self->tracees.count];
-    bool is_expected = thread->budget > 0 && (thread->is_in_call || now - thread->waiting_since < patience);
+    bool is_expected =
+        pm_sampled_is_awaited(&thread->sampled) && (thread->is_in_call || now - thread->resumed < patience);
     if (thread->is_interrupted || thread->resumption.is_active || is_expected ||
-        !pm_thread_is_runnable(thread->id))
+        (self->is_over && !thread->sampled.watch.is_running) || !pm_thread_is_runnable(thread->id))
       continue;
-    end_burst(self, thread);
     thread->is_interrupted = !ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
     return;
   }
@@ -209,33 +178,33 @@ static void plan_next_sample(tracer *self, double now) {
   self->next_sample = now + self->cost + pause;
 }
 
-/* Whether leaving now would let some thread see what we did to it. */
+/* Threads that outlive the program must not be left in a state of our making. */
 static bool has_unfinished_work(const tracer *self) {
-  PM_EACH (thread, self->tracees)
-    if ((*thread)->resumption.is_active ||
-        ((*thread)->is_interrupted && pm_thread_is_runnable((*thread)->id)))
+  PM_EACH (entry, self->tracees) {
+    const tracee *thread = *entry;
+    if (thread->resumption.is_active || thread->sampled.watch.is_running || thread->is_interrupted)
       return true;
+  }
   return false;
 }
 
 static void trace(tracer *self, pm_recorded *program, pm_scripts *scripts) {
-  for (bool is_over = false;;) {
+  for (;;) {
     int status;
     pid_t id = waitpid(-1, &status, __WALL | WNOHANG);
-    if (id < 0 || (!id && is_over && !has_unfinished_work(self)))
+    if (id < 0 || (!id && self->is_over && !has_unfinished_work(self)))
       return;
     if (id && WIFSTOPPED(status)) {
       on_stop(self, find_tracee(self, id), status);
     } else if (id) {
       forget(self, find_tracee(self, id));
-      is_over |= id == program->process;
+      self->is_over |= id == program->process;
       if (id == program->process)
         scripts->status = pm_process_exit_status(status);
     }
     double now = pm_clock(CLOCK_MONOTONIC);
     if (now >= self->next_sample) {
-      if (!is_over)
-        interrupt_next(self, now);
+      interrupt_next(self, now);
       plan_next_sample(self, now);
     }
     if (!id)
@@ -251,22 +220,22 @@ bool pm_software_sample(pm_recorded *program, pm_scripts *scripts, double overhe
                    "cannot trace %s: %s. Sampling in software needs ptrace: run outside any debugger, with "
                    "kernel.yama.ptrace_scope at most 1, and in a container with --cap-add=SYS_PTRACE",
                    program->name, strerror(errno));
-  tracer self = {.arena = scripts->arena,
-                 .machine = pm_machine_new(scripts->modules, error),
-                 .tally = pm_tally_new(scripts),
-                 .overhead = overhead,
-                 .cost = shortest_pause,
-                 .pause = shortest_pause,
-                 .progress = shortest_pause,
-                 .own_time = pm_clock(CLOCK_PROCESS_CPUTIME_ID)};
-  if (!self.machine)
+  tracer self = {
+      .arena = scripts->arena,
+      .bursts = {.machine = pm_machine_new(scripts->modules, error), .tally = pm_tally_new(scripts)},
+      .overhead = overhead,
+      .cost = shortest_pause,
+      .pause = shortest_pause,
+      .progress = shortest_pause,
+      .own_time = pm_clock(CLOCK_PROCESS_CPUTIME_ID)};
+  if (!self.bursts.machine)
     return false;
   find_tracee(&self, program->process);
   pm_recorded_release(program);
   trace(&self, program, scripts);
   while (self.tracees.count)
     forget(&self, self.tracees.items[0]);
-  pm_tally_write(self.tally);
-  pm_machine_free(self.machine);
+  pm_tally_write(self.bursts.tally);
+  pm_machine_free(self.bursts.machine);
   return true;
 }

@@ -12,6 +12,9 @@ enum { WALK_LIMIT = 128, WRITTEN_DEPTH = 24 };
 /* One count stands for this many executions, which keeps hours of them within LLVM's 32-bit weights. */
 static const double executions_per_count = 64;
 
+/* Instructions per nanosecond, for a recording in which nothing could be timed. */
+static const double usual_speed = 6;
+
 /* A context below this share of all runs keeps only its innermost call. */
 static const double cold_share = 1e-4;
 
@@ -22,12 +25,18 @@ typedef struct context {
   double count; /* With those of its descendants. */
 } context;
 
+/* A mean of instructions per nanosecond. */
+typedef struct speed {
+  double sum, count;
+} speed;
+
 typedef struct run {
   context *context;
   pm_code_place source; /* Of the branch that led here; 0 for a return, which profiles do not count. */
   pm_code_place start;
   const pm_block *end;
-  double count;
+  double count; /* Until speeds are applied, as if at one instruction per nanosecond. */
+  speed speed;
 } run;
 
 typedef struct frame {
@@ -152,26 +161,60 @@ static context *follow(pm_tally *tally, const pm_transfer *transfer) {
 
 void pm_tally_trace(pm_tally *tally, pm_burst *burst, pm_machine *machine, const pm_trace *trace) {
   burst->instructions += trace->instructions;
+  burst->last_instructions = trace->instructions;
+  burst->last_start = burst->runs.size / sizeof(run *);
   if (trace->count < 3)
     return;
   open_frames(tally, machine, trace);
   run **seen = (run **)pm_buffer_extend(&burst->runs, (trace->count - 2) * sizeof *seen);
   for (const pm_transfer *in = trace->transfers + 1; in + 1 < trace->transfers + trace->count; in++) {
     pm_code_place source = in->from->exit == PM_RETURN ? 0 : in->from->place + in->from->last;
-    *seen++ = find_run(tally, (run){follow(tally, in), source, in->to->place, in[1].from, 0});
+    *seen++ = find_run(tally, (run){follow(tally, in), source, in->to->place, in[1].from, 0, {0, 0}});
   }
 }
 
-void pm_tally_burst(pm_tally *tally, pm_burst *burst, double instructions) {
+void pm_tally_speed(const pm_burst *burst, uint64_t instructions, double nanoseconds) {
+  size_t count =
+      (burst->runs.size / sizeof(run *) - burst->last_start) * instructions / burst->last_instructions;
+  double measured = (double)instructions / nanoseconds;
+  for (size_t i = 0; i < count; i++) {
+    run *seen = ((run **)burst->runs.data)[burst->last_start + i];
+    seen->speed.sum += measured;
+    seen->speed.count++;
+  }
+}
+
+void pm_tally_burst(pm_tally *tally, pm_burst *burst) {
   run **seen = (run **)burst->runs.data;
   size_t count = burst->runs.size / sizeof *seen;
   if (count) {
-    double weight = instructions / (double)burst->instructions / executions_per_count;
+    double weight = burst->nanoseconds / (double)burst->instructions / executions_per_count;
     for (size_t i = 0; i < count; i++)
       seen[i]->count += weight;
     pm_scripts_get(tally->scripts, pm_code_place_module(seen[count / 2]->start))->samples++;
   }
   burst->runs.size = burst->instructions = 0;
+}
+
+static speed add_speeds(speed a, speed b) {
+  return (speed){a.sum + b.sum, a.count + b.count};
+}
+
+/* Code that was never timed is taken to run at the mean speed. */
+static void apply_speeds(pm_tally *tally) {
+  pm_map by_start = {0};
+  speed overall = {usual_speed, 1};
+  PM_EACH (entry, tally->runs) {
+    speed **slot = (speed **)pm_map_slot(tally->arena, &by_start, (*entry)->start);
+    if (!*slot)
+      *slot = PM_NEW(tally->arena, speed, 1);
+    **slot = add_speeds(**slot, (*entry)->speed);
+    overall = add_speeds(overall, (*entry)->speed);
+  }
+  PM_EACH (entry, tally->runs) {
+    const speed *own = pm_map_get(&by_start, (*entry)->start), *known = own->count > 0 ? own : &overall;
+    (*entry)->count *= known->sum / known->count;
+  }
 }
 
 static void fold_cold_contexts(pm_tally *tally) {
@@ -212,6 +255,7 @@ static void write_run(pm_tally *tally, const run *counted) {
 }
 
 void pm_tally_write(pm_tally *tally) {
+  apply_speeds(tally);
   fold_cold_contexts(tally);
   PM_EACH (entry, tally->runs)
     if ((*entry)->count > 0)

@@ -10,6 +10,9 @@ typedef struct pm_tally pm_tally;
 typedef struct pm_burst {
   pm_buffer runs; /* Pointers to counters, one for each time that a run was seen. */
   uint64_t instructions;
+  double nanoseconds; /* Of processor time that it stands for. */
+  size_t last_start;  /* Where the runs of the last trace begin, and how many instructions that had. */
+  uint64_t last_instructions;
 } pm_burst;
 
 pm_tally *pm_tally_new(pm_scripts *scripts);
@@ -17,7 +20,10 @@ pm_tally *pm_tally_new(pm_scripts *scripts);
 /* Adds the machine's last trace to the burst. */
 void pm_tally_trace(pm_tally *tally, pm_burst *burst, pm_machine *machine, const pm_trace *trace);
 
-/* Counts the burst as a fair sample of that many instructions, and empties it. */
-void pm_tally_burst(pm_tally *tally, pm_burst *burst, double instructions);
+/* Notes how long the first so many instructions of the burst's last trace really took. */
+void pm_tally_speed(const pm_burst *burst, uint64_t instructions, double nanoseconds);
+
+/* Counts the burst, and empties it. */
+void pm_tally_burst(pm_tally *tally, pm_burst *burst);
 
 void pm_tally_write(pm_tally *tally);

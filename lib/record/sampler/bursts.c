@@ -1,0 +1,88 @@
+/* A trap costs microseconds, so a sample takes just one: the machine works out the stopped thread's next
+ * hundred thousand instructions on a copy, and the thread goes on untouched.
+ *
+ * The machine cannot know the result of a system call. There the thread itself runs to the end of that call,
+ * and the burst goes on from its real state; else the code that follows a call would seldom be seen.
+ *
+ * Bursts start at random times, so they favour slow code: a phase that misses the cache gets several times
+ * the samples of one that runs as many instructions from it. A profile counts executions, so some bursts are
+ * made long enough to be timed when the thread runs them for real, and the tally multiplies by the speed. */
+#include "record/sampler/bursts.h"
+
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+
+#include "record/sampler/thread.h"
+
+/* In instructions. The stops around a timing take as long as 200,000 of them, and vary by a fifth. */
+enum { BURST_LENGTH = 150000, TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, SYSTEM_CALL_COST = 15000 };
+
+/* In each round of bursts, the first times the stops alone, and the second is long. */
+enum { BLANK_TURN, TIMED_TURN, TURNS = 6 };
+
+void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread) {
+  pm_tally_burst(bursts->tally, &thread->burst);
+  thread->budget = 0;
+}
+
+static void end_if_done(pm_bursts *bursts, pm_sampled *thread) {
+  if (!pm_sampled_is_awaited(thread))
+    pm_bursts_end(bursts, thread);
+}
+
+static void run_ahead(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers) {
+  struct iovec vectors = {&bursts->vectors, sizeof bursts->vectors};
+  ptrace(PTRACE_GETREGSET, thread->id, pm_as_pointer(NT_X86_XSTATE), &vectors);
+  const pm_trace *trace =
+      pm_machine_run(bursts->machine, thread->id, registers, &bursts->vectors, (uint64_t)thread->budget);
+  thread->budget -= (int64_t)trace->instructions + SYSTEM_CALL_COST;
+  if (trace->end != PM_TRACE_SYSTEM_CALL)
+    thread->budget = 0;
+  pm_tally_trace(bursts->tally, &thread->burst, bursts->machine, trace);
+  if (trace->landmark.instructions >= SHORTEST_TIMING)
+    pm_stopwatch_start(&thread->watch, thread->id, trace->landmark);
+}
+
+void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers,
+                     double nanoseconds) {
+  uint64_t turn = bursts->count++ % TURNS;
+  thread->budget = turn == TIMED_TURN ? TIMED_LENGTH : BURST_LENGTH;
+  thread->burst.nanoseconds = nanoseconds;
+  run_ahead(bursts, thread, registers);
+  if (turn == BLANK_TURN)
+    pm_stopwatch_start(&thread->watch, thread->id, (pm_landmark){.address = registers->rip, .is_code = true});
+  end_if_done(bursts, thread);
+}
+
+void pm_bursts_continue(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers) {
+  if (thread->budget > 0)
+    run_ahead(bursts, thread, registers);
+  end_if_done(bursts, thread);
+}
+
+static int compare_times(const void *a, const void *b) {
+  return PM_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static double median_blank(const pm_bursts *bursts) {
+  uint64_t sorted[PM_BLANK_TIMINGS];
+  size_t count = PM_MIN(bursts->blank_count, PM_BLANK_TIMINGS);
+  for (size_t i = 0; i < count; i++)
+    sorted[i] = bursts->blanks[i];
+  qsort(sorted, count, sizeof *sorted, compare_times);
+  return count ? (double)sorted[(count - 1) / 2] : 0;
+}
+
+void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, bool has_rung) {
+  if (!thread->watch.is_running)
+    return;
+  uint64_t elapsed = pm_stopwatch_stop(&thread->watch, thread->id), instructions = thread->watch.instructions;
+  if (has_rung && elapsed && instructions) {
+    double net = PM_MAX((double)elapsed - median_blank(bursts), (double)elapsed / 3);
+    pm_tally_speed(&thread->burst, instructions, net);
+  } else if (has_rung) {
+    bursts->blanks[bursts->blank_count++ % PM_BLANK_TIMINGS] = elapsed;
+  }
+  end_if_done(bursts, thread);
+}

@@ -1,0 +1,41 @@
+/* What the sampler does with a thread that it has stopped. */
+#pragma once
+
+#include "record/sampler/stopwatch.h"
+#include "record/sampler/tally.h"
+
+/* One thread's part. Set `id` and zero the rest. */
+typedef struct pm_sampled {
+  pid_t id;
+  uint64_t cpu_time; /* At the start of its last burst. */
+  pm_burst burst;
+  int64_t budget; /* In instructions. Positive while the burst waits for the end of a system call. */
+  pm_stopwatch watch;
+} pm_sampled;
+
+enum { PM_BLANK_TIMINGS = 9 };
+
+/* Set the first two fields and zero the rest. */
+typedef struct pm_bursts {
+  pm_machine *machine;
+  pm_tally *tally;
+  uint64_t count, blank_count;
+  uint64_t blanks[PM_BLANK_TIMINGS]; /* What the stopwatch has lately shown for no instructions at all. */
+  pm_vector_state vectors;
+} pm_bursts;
+
+/* Whether the thread must run with PTRACE_SYSCALL, for its burst to go on. */
+static inline bool pm_sampled_is_awaited(const pm_sampled *thread) {
+  return thread->budget > 0 || thread->watch.is_running;
+}
+
+/* Begins a burst that stands for that many nanoseconds. */
+void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers,
+                     double nanoseconds);
+
+/* For the end of a system call, and for any other stop of an awaited thread. */
+void pm_bursts_continue(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers);
+void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, bool has_rung);
+
+/* Counts what the thread's burst has seen, if it has one. */
+void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread);
