@@ -1,5 +1,8 @@
 #include "arguments.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 int pm_option_next(int argc, char **argv, const char *letters, const struct option *options,
                    pm_error *error) {
   int option = getopt_long(argc, argv, letters, options, NULL);
@@ -19,4 +22,11 @@ bool pm_output_read(int argc, char **argv, const char **output, pm_error *error)
     if (option == '?')
       return false;
   return (*output && optind < argc) || pm_fail(error, "expected an input and -o OUTPUT");
+}
+
+bool pm_top_read(size_t *top, pm_error *error) {
+  bool is_all = !strcmp(optarg, "all");
+  *top = is_all ? SIZE_MAX : strtoul(optarg, NULL, 10);
+  return is_all || (*optarg && !optarg[strspn(optarg, "0123456789")]) ||
+         pm_fail(error, "--top takes a number or 'all', not '%s'", optarg);
 }

@@ -10,3 +10,6 @@ int pm_option_next(int argc, char **argv, const char *letters, const struct opti
 
 /* For a subcommand whose only option is -o. Fails without that, or without an input at argv[optind]. */
 bool pm_output_read(int argc, char **argv, const char **output, pm_error *error);
+
+/* Reads the value of --top from `optarg`: a number, or "all". */
+bool pm_top_read(size_t *top, pm_error *error);

@@ -16,6 +16,6 @@ typedef struct pm_command {
 extern const pm_command pm_mend_command, pm_shapes_command, pm_scan_command, pm_apply_command,
     pm_slice_command;
 extern const pm_command pm_convert_command, pm_show_command;
-extern const pm_command pm_record_command;
+extern const pm_command pm_record_command, pm_report_command, pm_explain_command, pm_compare_command;
 
 enum { PM_EXIT_USAGE = 2 };

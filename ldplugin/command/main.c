@@ -5,15 +5,9 @@
 #include "commands.h"
 
 static const pm_command *const commands[] = {
-    &pm_record_command,
-    &pm_mend_command,
-    &pm_shapes_command,
-    &pm_scan_command,
-    &pm_apply_command,
-    &pm_slice_command,
-    &pm_convert_command,
-    &pm_show_command,
-    NULL,
+    &pm_record_command,  &pm_mend_command,    &pm_report_command, &pm_explain_command,
+    &pm_compare_command, &pm_shapes_command,  &pm_scan_command,   &pm_apply_command,
+    &pm_slice_command,   &pm_convert_command, &pm_show_command,   NULL,
 };
 
 static void print_overview(FILE *out) {

@@ -1,4 +1,3 @@
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,18 +10,10 @@ static bool read_arguments(int argc, char **argv, size_t *top, const char **func
   static const struct option options[] = {
       {"top", required_argument, NULL, 't'}, {"function", required_argument, NULL, 'f'}, {0}};
   for (int option; (option = pm_option_next(argc, argv, ":", options, error)) != -1;) {
-    if (option == '?')
+    if (option == '?' || (option == 't' && !pm_top_read(top, error)))
       return false;
-    if (option == 'f') {
+    if (option == 'f')
       *function = optarg;
-    } else if (!strcmp(optarg, "all")) {
-      *top = SIZE_MAX;
-    } else {
-      char *end;
-      *top = strtoul(optarg, &end, 10);
-      if (!isdigit((unsigned char)*optarg) || *end)
-        return pm_fail(error, "--top takes a number or 'all', not '%s'", optarg);
-    }
   }
   return argc - optind == 1 || pm_fail(error, "expected one profile");
 }

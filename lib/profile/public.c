@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "names/demangle.h"
+#include "names/lookup.h"
 #include "profile/edit.h"
 #include "profile/flatten.h"
 #include "profile/formats.h"
@@ -154,26 +155,19 @@ const char *profmend_profile_describe(profmend_profile *profile, size_t top) {
   return keep(profile, &text);
 }
 
-/* A demangled name may be given without its parameters. */
-static bool is_called(pm_arena *arena, const pm_name *name, const char *wanted) {
-  size_t length = strlen(wanted);
-  if (name->guid == pm_guid(wanted, length) ||
-      !strcmp(pm_arena_format(arena, "%" PRIu64, name->guid), wanted))
-    return true;
-  const char *shown = pm_name_display(arena, name);
-  return !strncmp(shown, wanted, length) && (!shown[length] || shown[length] == '(');
-}
-
 const char *profmend_profile_describe_function(profmend_profile *profile, const char *name,
                                                profmend_error *error) {
   pm_arena *arena = profile->names.arena;
   pm_profile *flat = pm_profile_flatten(arena, profile->model);
-  uint32_t kept = 0;
+  pm_name_lookup lookup = {.arena = arena};
   PM_EACH (root, flat->roots)
-    if (!(*root)->is_path && is_called(arena, (*root)->name, name))
-      flat->roots.items[kept++] = *root;
-  flat->roots.count = kept;
-  if (!kept) {
+    if (!(*root)->is_path)
+      PM_PUSH(arena, lookup.names, (*root)->name);
+  pm_name_list found = pm_name_lookup_find(&lookup, name);
+  flat->roots.count = 0;
+  PM_EACH (each, found)
+    PM_PUSH(arena, flat->roots, pm_profile_find(flat, *each));
+  if (!found.count) {
     pm_fail(error, "%s: no function is named '%s'", profile->path, name);
     return NULL;
   }

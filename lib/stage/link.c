@@ -46,6 +46,7 @@ profmend_link *profmend_link_new(profmend_listener *listener, void *user) {
   pm_arena *arena = pm_arena_new();
   profmend_link *link = PM_NEW(arena, profmend_link, 1);
   *link = (profmend_link){arena, {.arena = arena}, listener, user, .options = pm_options_default()};
+  link->report_top = PROFMEND_REPORT_TOP;
   PM_PUSH(arena, link->dependencies, NULL);
   return link;
 }

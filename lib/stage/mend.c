@@ -24,7 +24,6 @@ static void store_shapes(profmend_link *link) {
 }
 
 bool pm_stage_mend(profmend_link *link, pm_error *error) {
-  (void)error;
   if (!link->profile) {
     store_shapes(link);
     return true;
@@ -32,6 +31,8 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
   link->program = join_program(link, link->profile->kind.has_probes);
   store_shapes(link);
   pm_stage_advise(link);
+  if (!pm_stage_prepare_matching(link, error))
+    return false;
 
   pm_profile *matched = pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings);
   link->mended = pm_profile_fit(link->arena, matched, link->program, &link->findings);
@@ -41,5 +42,5 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
     pm_profile_write(link->mended, link->options.emits_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY,
                      &link->products[PM_PRODUCT_EMITTED_PROFILE]);
   pm_stage_summarise(link);
-  return true;
+  return pm_stage_report(link, error);
 }

@@ -4,6 +4,7 @@
 #include "match/match.h"
 #include "profmend/input.h"
 #include "profmend/link.h"
+#include "profmend/report.h"
 #include "stage/cache.h"
 #include "stage/options.h"
 #include "stage/pool.h"
@@ -54,6 +55,8 @@ struct profmend_link {
   pm_match_options matching;
   pm_program *program;
   pm_findings findings;
+  profmend_report_format report_format;
+  size_t report_top;
   pm_slicer *slicer;
   pm_buffer slice;
 
@@ -74,6 +77,10 @@ bool pm_stage_apply(profmend_link *link, pm_error *error);
 
 /* mend.c */
 bool pm_stage_mend(profmend_link *link, pm_error *error);
+
+/* reporting.c */
+bool pm_stage_prepare_matching(profmend_link *link, pm_error *error);
+bool pm_stage_report(profmend_link *link, pm_error *error);
 
 /* memo.c: the cache entry for a whole run. */
 bool pm_stage_recall(profmend_link *link);
