@@ -2,6 +2,7 @@
 #include "preinline/fit.h"
 #include "profile/io.h"
 #include "shape/store.h"
+#include "stage/flow_sensitive.h"
 #include "stage/stage.h"
 
 static pm_program *join_program(const profmend_link *link, bool has_probes) {
@@ -37,10 +38,12 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
   pm_profile *matched = pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings);
   link->mended = pm_profile_fit(link->arena, matched, link->program, &link->findings);
   link->is_preinlined = link->mended->kind.is_preinlined;
-  link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
+  pm_roots folded = pm_profile_fold_changed(link->mended, link->profile, &link->findings);
   if (link->options.emit)
     pm_profile_write(link->mended, link->options.emits_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY,
                      &link->products[PM_PRODUCT_EMITTED_PROFILE]);
   pm_stage_summarise(link);
+  pm_roots_hide_from_machine_passes(folded);
+  link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
   return pm_stage_report(link, error);
 }

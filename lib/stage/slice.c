@@ -1,5 +1,6 @@
 #include "stage/slice.h"
 
+#include "preinline/sites.h"
 #include "profile/edit.h"
 #include "profile/io.h"
 #include "support/count.h"
@@ -24,39 +25,19 @@ static const pm_name *views_name(pm_names *names) {
   return pm_names_intern(names, PM_VIEWS_ROOT, strlen(PM_VIEWS_ROOT));
 }
 
-static pm_location base_of(const pm_profile *profile, pm_location location) {
-  if (profile->kind.is_flow_sensitive)
-    location.discriminator &= PM_FS_BASE_MASK;
-  return location;
-}
-
-static int compare_bodies(const void *a, const void *b) {
-  const pm_body *left = *(pm_body *const *)a, *right = *(pm_body *const *)b;
-  int by_site = PM_COMPARE(pm_location_key(left->site), pm_location_key(right->site));
-  return by_site ? by_site : PM_COMPARE(left->name->guid, right->name->guid);
-}
-
-static const pm_body *find_inlined(const pm_body *host, pm_location site, const pm_name *name) {
-  const pm_body *wanted = &(pm_body){.name = name, .site = site};
-  pm_body *const *found = host->children.count ? bsearch(&wanted, host->children.items, host->children.count,
-                                                         sizeof(pm_body *), compare_bodies)
-                                               : NULL;
-  return found ? *found : NULL;
-}
-
 static void add_to_view(pm_arena *arena, const pm_profile *profile, pm_context *view,
                         const pm_context *context, const pm_body *body) {
   view->checksum = context->checksum;
   view->total = pm_count_add(view->total, context->total);
   PM_EACH (record, context->records) {
     pm_record folded = *record;
-    folded.location = base_of(profile, record->location);
+    folded.location = pm_site_of(profile->kind, record->location);
     pm_records_merge(arena, &view->records, &(pm_records){&folded, 1, 1}, 1);
   }
   PM_EACH (each, context->children) {
     const pm_context *child = *each;
-    pm_location site = base_of(profile, child->site);
-    const pm_body *inlined = find_inlined(body, site, child->name);
+    pm_location site = pm_site_of(profile->kind, child->site);
+    const pm_body *inlined = pm_body_child(body, site, child->name);
     if (inlined)
       add_to_view(arena, profile, pm_context_add(arena, view, site, child->name), child, inlined);
     /* Inlined or not: the other copies of a promoted call need the count. */

@@ -11,16 +11,9 @@ from ..selection import Selection
 from ..tables import Table, against, number
 
 # What profmend-flow-sensitive switches on. Stock LLVM must also be told that a text profile is of that kind.
-DISCRIMINATORS = ["-enable-fs-discriminator", "-improved-fs-discriminator"]
-STOCK_OPTIONS = [*DISCRIMINATORS, "-profile-isfs"]
-
-
-def _for_compiler(options: list[str]) -> list[str]:
-    return [f"-mllvm={option}" for option in options]
-
-
-def _for_linker(options: list[str]) -> list[str]:
-    return [f"-Wl,-mllvm,{option}" for option in options]
+STOCK_OPTIONS = ["-enable-fs-discriminator", "-improved-fs-discriminator", "-profile-isfs"]
+FOR_COMPILER = [f"-mllvm={option}" for option in STOCK_OPTIONS]
+FOR_LINKER = [f"-Wl,-mllvm,{option}" for option in STOCK_OPTIONS]
 
 
 def _figures(case: Case) -> tuple[list[float], str]:
@@ -30,16 +23,16 @@ def _figures(case: Case) -> tuple[list[float], str]:
     """
     lab = case.lab
     first = training_profile(lab, case.old, case.kind)
-    old = build.compile_thin(lab, case.old, case.kind, first, flags=_for_compiler(DISCRIMINATORS))
-    profiled = build.link_stock(lab, old, first, flags=_for_linker(DISCRIMINATORS))
-    sensitive = execution.exact_profile(lab, profiled.path, case.old.training)
-    plain = training_profile(lab, case.old, case.kind, first)
-    shapes = build.extract_shapes(lab, old.files)
+    plain, sensitive = (
+        execution.exact_profile(lab, build.link_mended(lab, case.old_objects, first, options=options).path,
+                                case.old.training)
+        for options in ([], ["flow-sensitive"]))
+    shapes = build.extract_shapes(lab, case.old_objects.files)
 
-    rebuilt = build.compile_thin(lab, case.new, case.kind, sensitive, flags=_for_compiler(STOCK_OPTIONS))
+    rebuilt = build.compile_thin(lab, case.new, case.kind, sensitive, flags=FOR_COMPILER)
     ours = build.link_mended(lab, case.new_objects, sensitive, shapes)
     binaries = [build.link_stock(lab, case.new_objects),
-                build.link_stock(lab, rebuilt, sensitive, flags=_for_linker(STOCK_OPTIONS)),
+                build.link_stock(lab, rebuilt, sensitive, flags=FOR_LINKER),
                 build.link_mended(lab, case.new_objects, plain, shapes), ours]
     none, *taken = (execution.taken_branches(lab, binary.path, case.new.trial) for binary in binaries)
     kept = re.search(r"([\d.]+%) of flow-sensitive", ours.link.messages)
