@@ -10,6 +10,7 @@ typedef struct comparison {
   pm_listing old, new;
   pm_alignment alignment;
   uint32_t agreements, disagreements;
+  double agreeing_weight, weight; /* The same, with less weight on code that did not run. */
 } comparison;
 
 /* Only some items can tell against a match: those with code, and those that ran. */
@@ -20,35 +21,86 @@ static void count_agreements(comparison *self) {
       continue;
     bool is_telling = item->has_code || item->callee_key;
     int score = self->alignment.old_to_new[i] == PM_NO_SITE ? -1 : self->alignment.choices[i].score;
-    if (score >= (is_telling ? PM_SCORE_AGREES : PM_SCORE_AGREES / 2))
-      self->agreements++;
-    else if (is_telling || score < 0)
-      self->disagreements++;
+    bool agrees = score >= (is_telling ? PM_SCORE_AGREES : PM_SCORE_AGREES / 2);
+    if (!agrees && !is_telling && score >= 0)
+      continue;
+    double weight = item->count > 0 ? 1 : 0.15;
+    self->agreements += agrees;
+    self->disagreements += !agrees;
+    /* Of two siblings that both agree, the one that agrees better is to win. */
+    self->agreeing_weight +=
+        agrees * weight * (0.9 + 0.1 * PM_MIN(score, 3 * PM_SCORE_AGREES) / (3 * PM_SCORE_AGREES));
+    self->weight += weight;
   }
 }
 
-static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool opens_calls) {
+static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing new) {
   pm_arena *arena = matcher->scratch;
-  pm_arena_reset(arena);
-  comparison self = {
-      pm_listing_make(matcher, old, opens_calls), pm_listing_make(matcher, new, opens_calls), {0}, 0, 0};
+  comparison self = {.old = old, .new = new};
+  uint64_t checksum = old.parts.items[0].function->checksum;
   pm_scorer scorer = {
       .old = &self.old,
       .new = &self.new,
       .has_probes = matcher->profile->kind.has_probes,
       .has_targets = matcher->has_targets,
-      .has_same_checksum =
-          old->checksum && old->checksum == new->checksum && !matcher->options->ignore_checksums,
+      .has_same_checksum = checksum && checksum == new.parts.items[0].function->checksum &&
+                           !matcher->options->ignore_checksums,
   };
   pm_anchors anchors = pm_anchors_find(arena, &scorer);
-  const pm_span *band = pm_anchors_band(arena, &anchors, self.old.items.count, self.new.items.count);
-  for (int pass = 0; pass < (self.old.has_code ? 2 : 1); pass++) {
+  const pm_span *band = pm_anchors_band(arena, &anchors, old.items.count, new.items.count);
+  for (int pass = 0; pass < (old.has_code ? 2 : 1); pass++) {
     self.alignment = pm_sequence_align(arena, &scorer, band);
     pm_alignment_add_moves(arena, &scorer, &anchors, &self.alignment);
     scorer.old_to_new = self.alignment.old_to_new;
   }
   count_agreements(&self);
   return self;
+}
+
+/* Closes the parts of one side that found too little of their code on the other. A function with a partner
+ * has to find more, as its call may just have moved. Returns whether any was closed. */
+static bool close_stray_parts(pm_arena *arena, const comparison *self, bool is_old, pm_map *closed) {
+  const pm_listing *listing = is_old ? &self->old : &self->new;
+  typedef struct tally {
+    int score, sites;
+  } tally;
+  tally *tallies = PM_NEW(arena, tally, listing->parts.count);
+  for (uint32_t i = 0; i < listing->items.count; i++) {
+    const pm_item *item = &listing->items.items[i];
+    uint32_t partner = (is_old ? self->alignment.old_to_new : self->alignment.new_to_old)[i];
+    tallies[item->part].sites += item->is_present;
+    if (item->is_present && partner != PM_NO_SITE)
+      tallies[item->part].score += self->alignment.choices[is_old ? i : partner].score;
+  }
+  bool has_closed = false;
+  for (uint32_t i = listing->parts.count; --i;) {
+    pm_part part = listing->parts.items[i];
+    int needed = part.function->pairs.count ? 160 + 20 * tallies[i].sites : 18 + 3 * tallies[i].sites;
+    if (tallies[i].score >= needed) {
+      tallies[part.parent].score += tallies[i].score;
+    } else {
+      *pm_map_slot(arena, closed, pm_part_key(&listing->parts, part)) = closed;
+      has_closed = true;
+    }
+  }
+  return has_closed;
+}
+
+static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool opens_calls) {
+  pm_arena_reset(matcher->scratch);
+  pm_listing plain_old = pm_listing_make(matcher, old, NULL, NULL),
+             plain_new = pm_listing_make(matcher, new, NULL, NULL);
+  if (!opens_calls)
+    return align_listings(matcher, plain_old, plain_new);
+  pm_map closed = {0};
+  for (int attempt = 0;; attempt++) {
+    comparison self = align_listings(matcher, pm_listing_make(matcher, old, &plain_new, &closed),
+                                     pm_listing_make(matcher, new, &plain_old, &closed));
+    if (attempt || close_stray_parts(matcher->scratch, &self, true, &closed) +
+                           close_stray_parts(matcher->scratch, &self, false, &closed) ==
+                       0)
+      return self;
+  }
 }
 
 /* From a half at no lead, towards one. */
@@ -58,7 +110,7 @@ static float sureness(int lead) {
 }
 
 static float confidence_of(pm_choice choice) {
-  return sureness(choice.margin + 4) * sureness(choice.score + 30);
+  return sureness(choice.margin + 2) * sureness(choice.score + 30);
 }
 
 static pm_parts keep_parts(pm_arena *arena, const pm_parts *parts) {
@@ -66,8 +118,26 @@ static pm_parts keep_parts(pm_arena *arena, const pm_parts *parts) {
                     parts->count};
 }
 
-static bool starts_at_entry(const pm_listing *listing) {
-  return listing->items.count && listing->items.items[0].site.location.offset == 1;
+/* Whatever else changed, a function is entered at its first probe. Its first line is a fair guess. */
+static void match_entries(const pm_matcher *matcher, comparison *self) {
+  uint32_t old = 0, new = 0;
+  while (old < self->old.items.count && !self->old.items.items[old].has_count)
+    old++;
+  while (new < self->new.items.count && !self->new.items.items[new].is_present)
+    new++;
+  if (old == self->old.items.count || new == self->new.items.count)
+    return;
+  pm_alignment *alignment = &self->alignment;
+  if (matcher->profile->kind.has_probes) {
+    if (!old && !new)
+      pm_alignment_set(alignment, 0, 0, (pm_choice){4 * PM_SCORE_AGREES, 4 * PM_SCORE_AGREES});
+    return;
+  }
+  uint32_t rival = alignment->new_to_old[new], partner = alignment->old_to_new[old];
+  bool is_placed = partner != PM_NO_SITE && self->new.items.items[partner].is_present &&
+                   confidence_of(alignment->choices[old]) >= least_confidence;
+  if (!is_placed && (rival == PM_NO_SITE || rival == old || !self->old.items.items[rival].has_count))
+    pm_alignment_set(alignment, old, new, (pm_choice){0, PM_SCORE_AGREES / 2});
 }
 
 static void link_items(pm_matcher *matcher, pm_pair *pair, const comparison *self) {
@@ -94,6 +164,25 @@ static void link_items(pm_matcher *matcher, pm_pair *pair, const comparison *sel
     }
 }
 
+/* A call that the old code made too, without leaving a target in the profile, would leave none now. */
+static bool is_novel(const comparison *self, const pm_item *old, const pm_item *call) {
+  if (!old)
+    return true;
+  if (old->callee_key)
+    return old->callee_key != call->callee_key && old->has_count;
+  return old->has_code;
+}
+
+static void list_novel_calls(pm_matcher *matcher, pm_pair *pair, const comparison *self) {
+  for (uint32_t i = 0; i < self->new.items.count; i++) {
+    const pm_item *call = &self->new.items.items[i];
+    uint32_t partner = self->alignment.new_to_old[i];
+    if (!call->part && call->callee &&
+        is_novel(self, partner == PM_NO_SITE ? NULL : &self->old.items.items[partner], call))
+      PM_PUSH(matcher->arena, pair->novel_calls, call->site.location);
+  }
+}
+
 static void classify(pm_pair *pair, const comparison *self) {
   bool is_identity = pair->old->checksum == pair->new->checksum;
   pair->has_same_shape = self->old.parts.count == 1 && self->new.parts.count == 1 &&
@@ -109,24 +198,32 @@ static void classify(pm_pair *pair, const comparison *self) {
   pair->is_identity = is_identity && pair->has_same_shape;
 }
 
+static bool has_lone_call(const pm_listing *listing, const pm_listing *other) {
+  PM_EACH (item, listing->items)
+    if (item->callee && !pm_map_get(&other->calls, item->callee_key))
+      return true;
+  return false;
+}
+
 void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   pair->is_aligned = true;
-  pair->old_parts.count = pair->new_parts.count = 0;
+  pair->old_parts.count = pair->new_parts.count = pair->novel_calls.count = 0;
   if (!matcher->options->ignore_checksums &&
       pm_is_unchanged(matcher, pair->old, pair->new, &pair->agreements)) {
     pair->is_identity = pair->has_same_shape = true;
+    pair->has_loose_ends = false;
     pair->disagreements = 0;
     return;
   }
   comparison self = compare(matcher, pair->old, pair->new, opens_calls);
-  /* Whatever else changed, a function is entered at its first probe. */
-  if (matcher->profile->kind.has_probes && starts_at_entry(&self.old) && starts_at_entry(&self.new))
-    pm_alignment_set(&self.alignment, 0, 0, (pm_choice){4 * PM_SCORE_AGREES, 4 * PM_SCORE_AGREES});
+  match_entries(matcher, &self);
   link_items(matcher, pair, &self);
   classify(pair, &self);
+  if (!pair->has_same_shape)
+    list_novel_calls(matcher, pair, &self);
   pair->agreements = self.agreements;
   pair->disagreements = self.disagreements;
-  pair->has_loose_ends = self.old.has_free_callee || self.new.has_free_callee;
+  pair->has_loose_ends = has_lone_call(&self.old, &self.new) || has_lone_call(&self.new, &self.old);
   pair->old_parts = keep_parts(matcher->arena, &self.old.parts);
   pair->new_parts = keep_parts(matcher->arena, &self.new.parts);
 }
@@ -138,7 +235,7 @@ pm_likeness pm_subjects_compare(pm_matcher *matcher, pm_subject *old, pm_subject
   comparison self = compare(matcher, old, new, false);
   if (!self.agreements)
     return (pm_likeness){0, 0};
-  double of_old = (double)self.agreements / (self.agreements + self.disagreements);
+  double of_old = self.agreeing_weight / self.weight;
   double sizes = (double)PM_MIN(self.old.present_count, self.new.present_count) / self.new.present_count;
   return (pm_likeness){of_old * (1 + sizes) / 2, self.agreements};
 }

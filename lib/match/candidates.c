@@ -1,5 +1,13 @@
 #include "match/pairing.h"
 
+void pm_shortlist_offer(pm_shortlist *list, pm_candidate candidate) {
+  size_t place = list->count;
+  for (; place && list->items[place - 1].score < candidate.score; place--)
+    list->items[place] = list->items[place - 1];
+  list->items[place] = candidate;
+  list->count += list->count < PM_SHORTLIST_LENGTH;
+}
+
 static int compare_candidates(const void *a, const void *b) {
   const pm_candidate *x = a, *y = b;
   if (x->score != y->score)

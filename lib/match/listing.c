@@ -5,6 +5,7 @@
 enum {
   PROBE_HOLE_LIMIT = 32,
   LINE_HOLE_LIMIT = 6,
+  PAIRED_HELPER_LIMIT = 60, /* The most sites of an opened function that has a partner. */
   OPENING_GROWTH = 3,       /* Opened calls add at most this many times the function's own sites, */
   OPENING_ALLOWANCE = 3000, /* and this many more. */
 };
@@ -13,15 +14,11 @@ typedef struct lister {
   pm_matcher *matcher;
   pm_arena *arena;
   pm_listing listing;
+  const pm_listing *other;
+  const pm_map *closed;
   PM_VECTOR(pm_edge) edges;
   size_t allowance; /* The sites that opening calls may still add. */
 } lister;
-
-static size_t size_of(const pm_subject *function) {
-  size_t sites = function->shape ? function->shape->sites.count : 0;
-  size_t records = function->counts ? function->counts->records.count : 0;
-  return PM_MAX(sites, records);
-}
 
 static void fill_hole(lister *self, uint32_t part, uint32_t from, pm_location to) {
   uint32_t limit = self->matcher->profile->kind.has_probes ? PROBE_HOLE_LIMIT : LINE_HOLE_LIMIT;
@@ -38,7 +35,6 @@ static void describe_callee(lister *self, pm_item *item, bool is_old) {
   item->callee_key = (is_old ? pm_matcher_new_name(self->matcher, name) : name)->guid;
   if (item->callee && name->text)
     item->callee_base = pm_subject_structure(self->matcher, item->callee)->keys[PM_KEY_BASE];
-  self->listing.has_free_callee |= pm_subject_is_free(item->callee);
 }
 
 static pm_item make_item(lister *self, const pm_subject *function, const pm_site *site,
@@ -60,9 +56,20 @@ static pm_item make_item(lister *self, const pm_subject *function, const pm_site
   return item;
 }
 
+uint64_t pm_part_key(const pm_parts *parts, pm_part part) {
+  uint64_t key = pm_hash_add((uintptr_t)part.function, pm_location_key(part.site));
+  return part.parent ? pm_hash_add(key, pm_part_key(parts, parts->items[part.parent])) : key;
+}
+
 static bool should_open(const lister *self, const pm_item *call) {
   const pm_subject *callee = call->callee;
-  if (!pm_subject_is_free(callee) || !size_of(callee) || size_of(callee) > self->allowance)
+  if (!callee || callee->is_settled || !pm_subject_size(callee) || pm_subject_size(callee) > self->allowance)
+    return false;
+  if (callee->pairs.count &&
+      (pm_subject_size(callee) > PAIRED_HELPER_LIMIT || pm_map_get(&self->other->calls, call->callee_key)))
+    return false;
+  if (pm_map_get(self->closed,
+                 pm_part_key(&self->listing.parts, (pm_part){call->callee, call->part, call->site.location})))
     return false;
   unsigned depth = 0;
   for (uint32_t part = call->part;; part = self->listing.parts.items[part].parent) {
@@ -80,7 +87,7 @@ static void add_item(lister *self, pm_item item) {
   PM_PUSH(self->arena, self->listing.items, item);
   self->listing.present_count++;
   if (item.is_opened) {
-    self->allowance -= size_of(item.callee);
+    self->allowance -= pm_subject_size(item.callee);
     list_part(self, (pm_part){item.callee, item.part, item.site.location},
               item.callee->entries ? item.count / (double)item.callee->entries : 0);
   }
@@ -110,6 +117,10 @@ static void list_part(lister *self, pm_part part, double scale) {
   for (uint32_t i = 0, j = 0; i < shape->sites.count || j < records->count;) {
     const pm_site *site = i < shape->sites.count ? &shape->sites.items[i] : NULL;
     const pm_record *record = j < records->count ? &records->items[j] : NULL;
+    if (record && record->location.offset == part.function->lineless_offset) {
+      j++;
+      continue;
+    }
     int order = site && record
                     ? PM_COMPARE(pm_location_key(site->location), pm_location_key(record->location))
                 : site ? -1
@@ -152,26 +163,27 @@ static void connect_items(lister *self) {
 }
 
 static void weigh_callees(lister *self) {
-  pm_map uses = {0};
+
   PM_EACH (item, self->listing.items)
     if (item->callee_key) {
-      void **slot = pm_map_slot(self->arena, &uses, item->callee_key);
+      void **slot = pm_map_slot(self->arena, &self->listing.calls, item->callee_key);
       if (!*slot)
         *slot = PM_NEW(self->arena, uint32_t, 1);
       ++*(uint32_t *)*slot;
     }
   PM_EACH (item, self->listing.items)
     if (item->callee_key) {
-      uint32_t count = *(uint32_t *)pm_map_get(&uses, item->callee_key);
+      uint32_t count = *(uint32_t *)pm_map_get(&self->listing.calls, item->callee_key);
       item->callee_weight = count == 1 ? 3 : count <= 3 ? 2 : count <= 10;
     }
 }
 
-pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, bool opens_calls) {
-  lister self = {.matcher = matcher, .arena = matcher->scratch};
-  self.allowance = opens_calls ? OPENING_GROWTH * size_of(function) + OPENING_ALLOWANCE : 0;
+pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, const pm_listing *other,
+                           const pm_map *closed) {
+  lister self = {.matcher = matcher, .arena = matcher->scratch, .other = other, .closed = closed};
+  self.allowance = other ? OPENING_GROWTH * pm_subject_size(function) + OPENING_ALLOWANCE : 0;
   self.listing.has_code = function->shape && function->shape->file;
-  PM_RESERVE(self.arena, self.listing.items, size_of(function) + size_of(function) / 4);
+  PM_RESERVE(self.arena, self.listing.items, pm_subject_size(function) + pm_subject_size(function) / 4);
   list_part(&self, (pm_part){.function = function}, 1);
   connect_items(&self);
   weigh_callees(&self);

@@ -38,9 +38,13 @@ typedef struct pm_listing {
   pm_parts parts;
   uint32_t present_count;
   bool has_code;
-  bool has_free_callee;
+  pm_map calls; /* How many items have each callee key. */
 } pm_listing;
 
-/* With `opens_calls`, opens calls to functions that have no partner. The listing is in the matcher's scratch.
- */
-pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, bool opens_calls);
+/* Given `other`, the plain listing of the function that this one is to be aligned with, opens the calls to
+ * helpers that `other` does not call. The listing is in the matcher's scratch. */
+pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, const pm_listing *other,
+                           const pm_map *closed);
+
+/* Names a part by its chain of calls, alike in every listing of the function. */
+uint64_t pm_part_key(const pm_parts *parts, pm_part part);

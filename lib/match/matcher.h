@@ -13,12 +13,14 @@ typedef struct pm_subject {
   const pm_context *counts; /* Old only: summed over its contexts, by base location. May be NULL. */
   uint64_t checksum;
   uint64_t samples, entries;
+  uint32_t lineless_offset; /* Where a profile of lines puts code that has no line; or PM_NO_SITE. */
   bool is_old;
   bool is_settled;                    /* The user has spoken, or it is outside the link: seek no partner. */
   const pm_name_structure *structure; /* Use pm_subject_structure. */
   PM_VECTOR(pm_pair *) pairs;         /* The first is with its partner. */
   double kept, kept_confidence; /* Old only: samples that were rewritten, and their summed confidence. */
-  const pm_pair *host;          /* Old only: a pair that took in its code as a part. */
+
+  const pm_pair *host; /* Old only: a pair that took in its code as a part. */
 } pm_subject;
 
 typedef PM_VECTOR(pm_subject *) pm_subjects;
@@ -54,10 +56,11 @@ struct pm_pair {
   bool is_aligned;
   bool is_identity;    /* Every location maps to itself, and there are no links. */
   bool has_same_shape; /* All sites map, in order, though perhaps to other lines. */
-  bool has_loose_ends; /* A callee had no partner when the pair was aligned. */
+  bool has_loose_ends; /* When the pair was aligned, one side called a function that the other did not. */
   uint32_t agreements, disagreements;
   pm_parts old_parts, new_parts;
-  PM_VECTOR(pm_link) links; /* Sorted by old part and location. */
+  PM_VECTOR(pm_location) novel_calls; /* Calls of the new function that the old one did not make. */
+  PM_VECTOR(pm_link) links;           /* Sorted by old part and location. */
 };
 
 typedef struct pm_matcher {
@@ -90,6 +93,13 @@ static inline pm_subject *pm_subject_partner(const pm_subject *subject) {
 
 static inline bool pm_subject_is_free(const pm_subject *subject) {
   return subject && !subject->pairs.count && !subject->is_settled;
+}
+
+/* About how many sites it has. */
+static inline uint32_t pm_subject_size(const pm_subject *subject) {
+  uint32_t sites = subject->shape ? subject->shape->sites.count : 0;
+  uint32_t records = subject->counts ? subject->counts->records.count : 0;
+  return PM_MAX(sites, records);
 }
 
 /* A location without the bits that flow-sensitive passes add. */

@@ -4,7 +4,7 @@
 #include "match/pairing.h"
 #include "support/hash.h"
 
-enum { POSTING_LIMIT = 8, SHORTLIST = 3, FEATURE_LIMIT = 512 };
+enum { POSTING_LIMIT = 8, FEATURE_LIMIT = 512 };
 
 typedef struct posting {
   uint32_t count;
@@ -96,17 +96,14 @@ void pm_pair_by_body(pm_matcher *matcher) {
         hits[list->subjects[j]] += 1.0F / (float)list->count;
       }
     }
-    for (uint32_t round = 0; round < PM_MIN(SHORTLIST, touched.count); round++) {
-      uint32_t best = touched.items[0];
-      PM_EACH (each, touched)
-        best = hits[*each] > hits[best] ? *each : best;
-      hits[best] = 0;
-      pm_candidate candidate = {.old = *old, .new = matcher->new.items[best]};
-      if (weigh(matcher, &candidate))
-        PM_PUSH(arena, candidates, candidate);
-    }
-    PM_EACH (each, touched)
+    pm_shortlist best = {0};
+    PM_EACH (each, touched) {
+      pm_shortlist_offer(&best, (pm_candidate){*old, matcher->new.items[*each], hits[*each], 0});
       hits[*each] = 0;
+    }
+    for (size_t i = 0; i < best.count; i++)
+      if (weigh(matcher, &best.items[i]))
+        PM_PUSH(arena, candidates, best.items[i]);
   }
   pm_candidates_accept(matcher, &candidates, 0.03, "like body");
   pm_arena_free(arena);

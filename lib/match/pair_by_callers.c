@@ -62,6 +62,8 @@ static void collect(pm_matcher *matcher, vote cast, void *user) {
 static bool is_credible(const vote *cast, pm_likeness body, double names, bool are_free) {
   if (names >= 0.6)
     return body.share >= (are_free ? 0.2 : 0.3) || !cast->old->samples;
+  if (!are_free && pm_subject_is_free(cast->new))
+    return body.share >= 0.3 && body.agreements >= 4;
   if (are_free)
     return body.share + names / 2 >= 0.5 ||
            (!cast->old->samples && !cast->old->shape && cast->confidence > 0.8);

@@ -2,10 +2,8 @@
 #include "match/pairing.h"
 #include "support/hash.h"
 
-enum {
-  GROUP_LIMIT = 1 << 14, /* Comparisons of names within one group; larger groups are split by checksum. */
-  SHORTLIST = 3,         /* The new functions whose bodies are compared with one old function's. */
-};
+/* The most comparisons of names within one group. Larger groups are split by checksum. */
+enum { GROUP_LIMIT = 1 << 14 };
 
 typedef struct rule {
   const char *how;
@@ -61,20 +59,15 @@ static bool is_in_same_file(const pm_subject *old, const pm_subject *new) {
 
 static void shortlist(pm_matcher *matcher, pm_arena *arena, const rule *chosen, pm_subject *old,
                       const pm_subjects *rivals, pm_candidates *candidates) {
-  pm_candidate best[SHORTLIST + 1];
-  size_t count = 0;
+  pm_shortlist best = {0};
   PM_EACH (new, *rivals) {
     double score = 2 * pm_names_likeness(matcher, old, *new) + 0.02 * (old->checksum == (*new)->checksum) +
                    0.02 * is_in_same_file(old, *new) + 0.01 * (old->name == (*new)->name);
-    size_t place = count;
-    for (; place && best[place - 1].score < score; place--)
-      best[place] = best[place - 1];
-    best[place] = (pm_candidate){old, *new, score, 0.95F * chosen->confidence};
-    count += count < SHORTLIST;
+    pm_shortlist_offer(&best, (pm_candidate){old, *new, score, 0.95F * chosen->confidence});
   }
-  for (size_t i = 0; i < count; i++)
-    if (weigh_bodies(matcher, chosen, &best[i]))
-      PM_PUSH(arena, *candidates, best[i]);
+  for (size_t i = 0; i < best.count; i++)
+    if (weigh_bodies(matcher, chosen, &best.items[i]))
+      PM_PUSH(arena, *candidates, best.items[i]);
 }
 
 static void settle_ties(pm_matcher *matcher, pm_arena *arena, const rule *chosen, const group *tied,

@@ -53,26 +53,16 @@ static bool is_related(const pm_matcher *matcher) {
   return all < LEAST_EVIDENCE || (double)agreements >= least_kinship * (double)all;
 }
 
-static bool opens_paired_function(const pm_parts *parts) {
-  for (uint32_t i = 1; i < parts->count; i++)
-    if (parts->items[i].function->pairs.count)
-      return true;
-  return false;
-}
-
-/* Helpers that only one side has are opened last. What they call can pair further functions, and a function
- * with a partner must not stay opened, or its samples would be used twice. */
+/* Helpers are opened last, when it is known which calls only one side makes. What they call can pair further
+ * functions, whose callers are then aligned once more. */
 static void open_helpers(pm_matcher *matcher) {
-  for (uint32_t done = 0; done < matcher->pairs.count;) {
-    uint32_t count = matcher->pairs.count;
-    for (uint32_t i = 0; i < count; i++) {
-      pm_pair *pair = matcher->pairs.items[i];
-      if (i >= done ? pair->has_loose_ends
-                    : opens_paired_function(&pair->old_parts) || opens_paired_function(&pair->new_parts))
-        pm_pair_align(matcher, pair, true);
-    }
-    pm_pair_by_callers(matcher, done);
-    done = count;
+  enum { ROUNDS = 3 };
+  for (uint32_t round = 0, done = 0; round < ROUNDS && done < matcher->pairs.count; round++) {
+    done = matcher->pairs.count;
+    for (uint32_t i = 0; i < done; i++)
+      if (matcher->pairs.items[i]->has_loose_ends)
+        pm_pair_align(matcher, matcher->pairs.items[i], true);
+    pm_pair_by_callers(matcher, 0);
   }
 }
 
@@ -87,9 +77,12 @@ bool pm_matcher_pair(pm_matcher *matcher) {
       pm_pair_by_name(matcher, key, settles_ties);
       pm_pair_by_callers(matcher, first);
     }
-  uint32_t first = matcher->pairs.count;
-  pm_pair_by_body(matcher);
-  pm_pair_by_callers(matcher, first);
+  void (*const guesses[])(pm_matcher *) = {pm_pair_by_reach, pm_pair_by_body, pm_pair_by_reach};
+  for (size_t i = 0; i < PM_LENGTH(guesses); i++) {
+    uint32_t first = matcher->pairs.count;
+    guesses[i](matcher);
+    pm_pair_by_callers(matcher, first);
+  }
   open_helpers(matcher);
   pm_matcher_share(matcher);
   return is_related(matcher);

@@ -13,6 +13,9 @@ bool pm_matcher_pair(pm_matcher *matcher);
  */
 void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, bool settles_ties);
 
+/* Among the functions that the two sides of a pair call, directly or not. */
+void pm_pair_by_reach(pm_matcher *matcher);
+
 /* By rare features of the body and the name, when neither name nor callers have helped. */
 void pm_pair_by_body(pm_matcher *matcher);
 
@@ -31,6 +34,15 @@ typedef struct pm_candidate {
 } pm_candidate;
 
 typedef PM_VECTOR(pm_candidate) pm_candidates;
+
+/* The best few by a cheap score, whose bodies are then worth comparing. */
+enum { PM_SHORTLIST_LENGTH = 3 };
+typedef struct pm_shortlist {
+  pm_candidate items[PM_SHORTLIST_LENGTH + 1];
+  size_t count;
+} pm_shortlist;
+
+void pm_shortlist_offer(pm_shortlist *list, pm_candidate candidate);
 
 /* Pairs the best first. A function whose two best candidates are within `least_lead` waits. */
 void pm_candidates_accept(pm_matcher *matcher, pm_candidates *candidates, double least_lead, const char *how);

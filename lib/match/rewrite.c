@@ -3,7 +3,7 @@
  *
  * Where a pair has parts, counts cross function boundaries. A new part receives them in a child context,
  * made on demand. An old part gives them from its context at that call or, if it was not inlined there, from
- * that call's share of its base profile. A part has no partner, so nothing else uses that base profile. */
+ * that call's share of its base profile.  */
 #include "match/rewrite.h"
 
 #include "match/vtables.h"
@@ -258,12 +258,16 @@ void pm_matcher_rewrite(pm_matcher *matcher, pm_profile *mended, pm_findings *fi
   rewriter self = {
       .matcher = matcher, .mended = mended, .findings = findings, .vtable_names.matcher = matcher};
   self.borrowed = PM_NEW(matcher->arena, double, matcher->profile->names->count);
-  /* Functions without a partner go last, with what is left once parts have borrowed from them. */
-  for (int has_partner = 1; has_partner >= 0; has_partner--)
+  bool *is_opened = PM_NEW(matcher->arena, bool, matcher->profile->names->count);
+  PM_EACH (pair, matcher->pairs)
+    for (uint32_t i = 1; i < (*pair)->old_parts.count; i++)
+      is_opened[(*pair)->old_parts.items[i].function->name->index] = true;
+  /* Opened functions go last, with what is left once parts have borrowed from them. */
+  for (int is_last = 0; is_last < 2; is_last++)
     PM_EACH (old, matcher->old) {
       const pm_context *root = pm_profile_find(matcher->profile, (*old)->name);
       double left = 1 - self.borrowed[(*old)->name->index];
-      if (root && ((*old)->pairs.count > 0) == has_partner && left > 0) {
+      if (root && is_opened[(*old)->name->index] == is_last && left > 0) {
         self.borrowed[(*old)->name->index] = 1;
         rewrite_to_base(&self, root, left, true);
       }

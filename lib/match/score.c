@@ -7,6 +7,62 @@
 /* Beyond this many items, a neighbour has probably been moved by another edit. */
 enum { REACH = 24, NEIGHBOUR_LIMIT = 6 };
 
+/* What each observation is worth. The values were fitted to release pairs of real programs. */
+enum {
+  /* Calls. */
+  BOTH_INDIRECT = 35,
+  NOW_DIRECT_TO_A_TARGET = 35,
+  DIRECT_AGAINST_INDIRECT = -15,
+  INDIRECT_WITH_ONE_TARGET = 10,
+  CALLEE_UNKNOWN = 5,
+  PER_CALLEE_WEIGHT = 10,
+  SAME_CALLEE = 30,
+  SAME_CALLEE_BASE = 25,
+  OTHER_CALLEE_WITHOUT_PARTNER = -15,
+  OTHER_CALLEE = -25,
+  CALL_WITHOUT_TARGET = -20,
+
+  /* Code. */
+  BOTH_EMPTY = 4,
+  ONE_EMPTY = -6,
+  SAME_FINGERPRINT = 8,
+  PER_FINGERPRINT_BIT = 6,
+  SAME_COLUMN = 18,
+  SAME_COLUMN_STEP = 10,
+  OTHER_COLUMN = -5,
+  SAME_LINE_STEP = 7,
+  OTHER_LINE_STEP = -4,
+  OTHER_DEGREE_COST = 6,
+  SAME_SUCCESSORS = 8,
+  SAME_DEGREE = 1,
+
+  /* Surroundings, in a second pass. */
+  NEIGHBOUR_MATCHED = 8,
+  NEIGHBOUR_ELSEWHERE = -4,
+  NEIGHBOURS_AT_BEST = 16,
+  NEIGHBOURS_AT_WORST = -8,
+  LEADER_MATCHED = 8,
+  LEADER_ELSEWHERE = -2,
+
+  /* Counts. */
+  FLOW_CONSERVED = 7,
+  BOTH_ZERO = 1,
+  FLOW_BROKEN = -14,
+  FLOW_POSSIBLE = 4,
+  SAME_COUNT_AS_LEADER = 10,
+  WITHOUT_CODE = 3,
+
+  /* Numbering. */
+  SAME_ID_AND_CHECKSUM = 10,
+  BOTH_ABSENT = 6,
+  ONE_ABSENT = -6,
+  UNSAMPLED = -4,
+  OTHER_DISCRIMINATOR_COST = 3,
+  LONE_DISCRIMINATOR_COST = 15,
+  SAME_DISCRIMINATOR = 6,
+  CALL_AGAINST_BLOCK = -25, /* Of lines. Probes cannot change their kind. */
+};
+
 bool pm_counts_agree(double a, double b) {
   double larger = PM_MAX(a, b), excess = fabs(a - b) - 0.05 * larger;
   return excess <= 0 || excess * excess <= 4 * larger;
@@ -27,35 +83,39 @@ static bool is_call(const pm_item *item) {
 static int score_callees(const pm_item *old, const pm_item *new) {
   if (old->site.kind == PM_SITE_INDIRECT_CALL) {
     if (new->site.kind == PM_SITE_INDIRECT_CALL)
-      return 35;
-    return old->record && new->site.callee && pm_record_find(old->record, new->site.callee) ? 35 : -15;
+      return BOTH_INDIRECT;
+    return old->record && new->site.callee && pm_record_find(old->record, new->site.callee)
+               ? NOW_DIRECT_TO_A_TARGET
+               : DIRECT_AGAINST_INDIRECT;
   }
   /* One target may be all that an indirect call ever saw. */
   if (new->site.kind == PM_SITE_INDIRECT_CALL)
-    return old->is_guessed ? 10 : -15;
+    return old->is_guessed ? INDIRECT_WITH_ONE_TARGET : DIRECT_AGAINST_INDIRECT;
   if (!old->callee_key || !new->callee_key)
-    return 5;
-  int weight = 10 * PM_MIN(old->callee_weight, new->callee_weight);
+    return CALLEE_UNKNOWN;
+  int weight = PER_CALLEE_WEIGHT * PM_MIN(old->callee_weight, new->callee_weight);
   if (old->callee_key == new->callee_key)
-    return 35 + weight;
+    return SAME_CALLEE + weight;
   if (old->callee_base && old->callee_base == new->callee_base)
-    return 25 + weight / 2;
+    return SAME_CALLEE_BASE + weight / 2;
   bool old_is_free = pm_subject_is_free(old->callee), new_is_free = pm_subject_is_free(new->callee);
-  return old_is_free && new_is_free ? 0 : old_is_free || new_is_free ? -15 : -25;
+  return old_is_free && new_is_free   ? 0
+         : old_is_free || new_is_free ? OTHER_CALLEE_WITHOUT_PARTNER
+                                      : OTHER_CALLEE;
 }
 
 /* An old item of which the profile gives only a count. */
 static int score_bare_count(const pm_scorer *scorer, const pm_item *old, const pm_item *new) {
   /* A call that ran would have named its target, unless that is outside the profiled binary. */
   bool would_have_target = new->callee || new->site.kind == PM_SITE_INDIRECT_CALL;
-  return scorer->has_targets && old->count > 0 && would_have_target ? -20 : 0;
+  return scorer->has_targets && old->count > 0 && would_have_target ? CALL_WITHOUT_TARGET : 0;
 }
 
 static int score_kinds(const pm_scorer *scorer, const pm_item *old, const pm_item *new) {
   if (old->site.kind == PM_SITE_UNKNOWN)
     return score_bare_count(scorer, old, new);
   if (is_call(old) != is_call(new))
-    return scorer->has_probes ? PM_SCORE_NEVER : -25;
+    return scorer->has_probes ? PM_SCORE_NEVER : CALL_AGAINST_BLOCK;
   return is_call(old) ? score_callees(old, new) : 0;
 }
 
@@ -63,21 +123,24 @@ static int score_fingerprints(const pm_item *old, const pm_item *new) {
   uint32_t a = old->site.fingerprint, b = new->site.fingerprint;
   /* An inlined call shows no arguments. */
   if (!a || !b)
-    return is_call(old) ? 0 : a == b ? 4 : -6;
+    return is_call(old) ? 0 : a == b ? BOTH_EMPTY : ONE_EMPTY;
   int shared = __builtin_popcount(a & b), all = __builtin_popcount(a | b);
   if (a == b)
-    return 8 + 6 * PM_MIN(all, 5);
+    return SAME_FINGERPRINT + PER_FINGERPRINT_BIT * PM_MIN(all, 5);
   return (10 * shared - 4 * all) * PM_MIN(all, 5) * 7 / (10 * all);
 }
 
 static int score_code(const pm_item *old, const pm_item *new) {
   int score = score_fingerprints(old, new);
   if (old->site.column && new->site.column)
-    score += old->site.column == new->site.column ? 18 : old->column_step == new->column_step ? 10 : -7;
-  score += old->line_step == new->line_step ? 7 : -4;
+    score += old->site.column == new->site.column   ? SAME_COLUMN
+             : old->column_step == new->column_step ? SAME_COLUMN_STEP
+                                                    : OTHER_COLUMN;
+  score += old->line_step == new->line_step ? SAME_LINE_STEP : OTHER_LINE_STEP;
   if (old->successors.count != new->successors.count)
-    return score - 6;
-  return score + (old->successors.count && old->successor_steps == new->successor_steps ? 8 : 1);
+    return score - OTHER_DEGREE_COST;
+  return score + (old->successors.count && old->successor_steps == new->successor_steps ? SAME_SUCCESSORS
+                                                                                        : SAME_DEGREE);
 }
 
 static int score_neighbours(const pm_scorer *scorer, const pm_neighbours *old, const pm_neighbours *new) {
@@ -89,15 +152,15 @@ static int score_neighbours(const pm_scorer *scorer, const pm_neighbours *old, c
     bool is_neighbour = false;
     for (uint32_t j = 0; j < new->count; j++)
       is_neighbour |= new->items[j] == partner;
-    score += is_neighbour ? 8 : partner == PM_NO_SITE ? 0 : -4;
+    score += is_neighbour ? NEIGHBOUR_MATCHED : partner == PM_NO_SITE ? 0 : NEIGHBOUR_ELSEWHERE;
   }
-  return PM_MAX(PM_MIN(score, 16), -8);
+  return PM_MAX(PM_MIN(score, NEIGHBOURS_AT_BEST), NEIGHBOURS_AT_WORST);
 }
 
 static int score_surroundings(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
   const pm_item *old = &scorer->old->items.items[old_index], *new = &scorer->new->items.items[new_index];
   if (old->site.leader != old_index && old->site.leader != PM_NO_SITE && new->site.leader != new_index)
-    return scorer->old_to_new[old->site.leader] == new->site.leader ? 8 : -2;
+    return scorer->old_to_new[old->site.leader] == new->site.leader ? LEADER_MATCHED : LEADER_ELSEWHERE;
   return score_neighbours(scorer, &old->successors, &new->successors) +
          score_neighbours(scorer, &old->predecessors, &new->predecessors);
 }
@@ -133,8 +196,8 @@ static int score_conservation(const pm_scorer *scorer, uint32_t old_index, uint3
       least += other_count;
   }
   if (pm_counts_agree(count, least) || (most < INFINITY && pm_counts_agree(count, most)))
-    return count > 0 ? 10 : 1;
-  return count < least || count > most ? -14 : 2;
+    return count > 0 ? FLOW_CONSERVED : BOTH_ZERO;
+  return count < least || count > most ? FLOW_BROKEN : FLOW_POSSIBLE;
 }
 
 /* Without the old code, the counts are the evidence: they should conserve flow in the new one. */
@@ -148,7 +211,9 @@ static int score_flow(const pm_scorer *scorer, uint32_t old_index, uint32_t new_
   double leader_count;
   if (!shifted_count(scorer, old_index, new_index, new->site.leader, &leader_count))
     return 0;
-  return !pm_counts_agree(old->count, leader_count) ? -14 : old->count > 0 ? 10 : 1;
+  return !pm_counts_agree(old->count, leader_count) ? FLOW_BROKEN
+         : old->count > 0                           ? SAME_COUNT_AS_LEADER
+                                                    : BOTH_ZERO;
 }
 
 int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
@@ -156,22 +221,23 @@ int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
   int score = 0;
   if (scorer->has_same_checksum && !old->part && !new->part &&
       pm_location_equal(old->site.location, new->site.location))
-    score += 10;
+    score += SAME_ID_AND_CHECKSUM;
   if (!old->is_present || !new->is_present) {
     if (old->is_present == new->is_present)
-      return score + 6;
+      return score + BOTH_ABSENT;
     /* A profile can lack what ran too seldom, and what the backend removed. */
-    return score + (old->is_present || scorer->old->has_code ? -8 : -4);
+    return score + (old->is_present || scorer->old->has_code ? ONE_ABSENT : UNSAMPLED);
   }
   score += score_kinds(scorer, old, new);
   if (score < PM_SCORE_NEVER / 2)
     return PM_SCORE_NEVER;
   if (old->site.location.discriminator != new->site.location.discriminator)
-    score -= old->site.location.discriminator && new->site.location.discriminator ? 3 : 15;
+    score -= old->site.location.discriminator && new->site.location.discriminator ? OTHER_DISCRIMINATOR_COST
+                                                                                  : LONE_DISCRIMINATOR_COST;
   else if (old->site.location.discriminator)
-    score += 6;
+    score += SAME_DISCRIMINATOR;
   if (!old->has_code || !new->has_code)
-    return score + 3 + score_flow(scorer, old_index, new_index);
+    return score + WITHOUT_CODE + score_flow(scorer, old_index, new_index);
   return score + score_code(old, new) +
          (scorer->old_to_new ? score_surroundings(scorer, old_index, new_index) : 0);
 }

@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { PROBE_GAP_OPEN = 28, LINE_GAP_OPEN = 16, GAP_EXTEND = 1, UNREACHABLE = INT_MIN / 4 };
+enum { PROBE_GAP_OPEN = 28, LINE_GAP_OPEN = 22, GAP_EXTEND = 1, UNREACHABLE = INT_MIN / 4 };
 
 /* Best scores, by whether the neighbouring step is a match or a gap. */
 typedef struct best {

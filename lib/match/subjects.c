@@ -9,11 +9,26 @@ static pm_subject *add_subject(pm_matcher *matcher, const pm_name *name, bool is
   pm_subject **slot = &(is_old ? matcher->old_by_name : matcher->new_by_name)[name->index];
   if (!*slot) {
     *slot = PM_NEW(matcher->arena, pm_subject, 1);
-    **slot = (pm_subject){.name = name, .is_old = is_old};
+    **slot = (pm_subject){.name = name, .is_old = is_old, .lineless_offset = PM_NO_SITE};
     pm_subjects *list = is_old ? &matcher->old : &matcher->new;
     PM_PUSH(matcher->arena, *list, *slot);
   }
   return *slot;
+}
+
+/* Line 0 less the function's first line wraps round to an offset far beyond the others. */
+static uint32_t find_lineless_offset(const pm_subject *subject) {
+  enum { FAR = 2048 };
+  if (subject->shape)
+    return (0U - subject->shape->line) & 0xffff;
+  uint32_t last = 0, before_last = 0;
+  if (subject->counts)
+    PM_EACH (record, subject->counts->records)
+      if (record->location.offset != last) {
+        before_last = last;
+        last = record->location.offset;
+      }
+  return last - before_last > FAR ? last : PM_NO_SITE;
 }
 
 static void count_samples(pm_matcher *matcher, const pm_context *context) {
@@ -67,8 +82,7 @@ static bool has_same_lines(const pm_shape *shape, const pm_context *counts) {
   PM_EACH (record, counts->records) {
     uint32_t index = pm_shape_find(shape, record->location);
     const pm_site *site = index == PM_NO_SITE ? NULL : &shape->sites.items[index];
-    /* Code without a line of its own gets an offset that wraps round. */
-    if (record->location.offset == ((0U - shape->line) & 0xffff))
+    if (record->location.offset == find_lineless_offset(&(pm_subject){.shape = shape}))
       continue;
     lines.all++;
     lines.agreeing += site != NULL;
@@ -133,5 +147,9 @@ pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
       subject->checksum = subject->shape->checksum;
     }
   gather_profile(matcher);
-  return gather_old_shapes(matcher, matcher->options->old_shapes);
+  pm_old_shapes_use use = gather_old_shapes(matcher, matcher->options->old_shapes);
+  for (int is_old = 0; is_old < 2 && !matcher->profile->kind.has_probes; is_old++)
+    PM_EACH (subject, *(is_old ? &matcher->old : &matcher->new))
+      (*subject)->lineless_offset = find_lineless_offset(*subject);
+  return use;
 }

@@ -39,11 +39,19 @@ static bool calls_same(const pm_matcher *matcher, const pm_record *record, const
   return false;
 }
 
-static bool fits_counts(const pm_matcher *matcher, const pm_context *counts, const pm_shape *new,
+/* The prologue has a line, though no instruction of the IR has it. */
+static bool may_lack_site(const pm_matcher *matcher, const pm_subject *old, const pm_shape *new,
+                          const pm_record *record) {
+  return matcher->profile->kind.has_probes || record->location.offset == old->lineless_offset ||
+         (record == old->counts->records.items && !record->targets.count && new->sites.count &&
+          record->location.offset < new->sites.items[0].location.offset);
+}
+
+static bool fits_counts(const pm_matcher *matcher, const pm_subject *old, const pm_shape *new,
                         uint32_t *agreements) {
-  PM_EACH (record, counts->records) {
+  PM_EACH (record, old->counts->records) {
     uint32_t index = pm_shape_find(new, record->location);
-    if (index == PM_NO_SITE ? !matcher->profile->kind.has_probes
+    if (index == PM_NO_SITE ? !may_lack_site(matcher, old, new, record)
                             : record->targets.count && !calls_same(matcher, record, &new->sites.items[index]))
       return false;
     *agreements += index != PM_NO_SITE;
@@ -60,5 +68,5 @@ bool pm_is_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_
     return false;
   if (old->shape && old->shape->file)
     return true;
-  return !old->counts || fits_counts(matcher, old->counts, new->shape, agreements);
+  return !old->counts || fits_counts(matcher, old, new->shape, agreements);
 }

@@ -1,6 +1,7 @@
+/* A function that has samples of its own is left as it is, however its callers changed. Scaling it to its new
+ * calls makes one doubtful call count for the whole tree below, and measures worse than doing nothing. */
 #include "match/warm.h"
 
-#include "match/infer.h"
 #include "profile/edit.h"
 #include "support/count.h"
 
@@ -10,28 +11,32 @@ enum { ROUNDS = 8 };
 typedef struct warmer {
   pm_matcher *matcher;
   pm_profile *mended;
-  uint64_t *calls; /* By name: calls to a function without a partner that its profile does not show yet. */
+  uint64_t *calls; /* By name: calls to a function without samples that its profile does not show yet. */
   pm_subjects called;
 } warmer;
 
-static bool has_changed(const pm_subject *function) {
+/* The pair that gives a new function its samples, if any does. */
+static const pm_pair *source_of(const pm_subject *function) {
   PM_EACH (pair, function->pairs)
-    if ((*pair)->is_aligned && !(*pair)->has_same_shape)
-      return true;
-  return !function->pairs.count;
+    if ((*pair)->old->samples)
+      return *pair;
+  return NULL;
 }
 
-static void note_calls(warmer *self, const pm_name *callee, uint64_t count) {
-  pm_subject *function = pm_matcher_new(self->matcher, callee);
-  if (!function || !count || (function->pairs.count && pm_subject_partner(function)->samples))
+static void note_calls(warmer *self, const pm_target *target) {
+  pm_subject *function = pm_matcher_new(self->matcher, target->name);
+  if (!function || !target->count || source_of(function))
     return;
-  if (!self->calls[callee->index])
+  uint64_t *calls = &self->calls[target->name->index];
+  if (!*calls)
     PM_PUSH(self->matcher->arena, self->called, function);
-  self->calls[callee->index] = pm_count_add(self->calls[callee->index], count);
+  *calls = pm_count_add(*calls, target->count);
 }
 
 static void set_entry(warmer *self, pm_context *context, const pm_shape *shape, uint64_t count) {
   pm_location entry = {1, 0};
+  if (!self->mended->kind.has_probes && context->records.count)
+    return;
   if (!self->mended->kind.has_probes && shape->sites.count)
     entry = shape->sites.items[0].location;
   if (!pm_records_find(&context->records, entry)) {
@@ -40,34 +45,48 @@ static void set_entry(warmer *self, pm_context *context, const pm_shape *shape, 
   }
 }
 
-static void warm_call(warmer *self, pm_context *context, const pm_site *site, double block_count) {
-  const pm_record *known = pm_records_find(&context->records, site->location);
-  if (!known && block_count < 0)
+/* The count of a call that has none of its own is its block's. */
+static const pm_record *record_of(const pm_context *context, const pm_shape *shape, const pm_site *call) {
+  const pm_record *own = pm_records_find(&context->records, call->location);
+  if (own || call->leader == PM_NO_SITE)
+    return own;
+  return pm_records_find(&context->records, shape->sites.items[call->leader].location);
+}
+
+static void warm_call(warmer *self, pm_context *context, const pm_shape *shape, const pm_site *call) {
+  const pm_subject *callee = pm_matcher_new(self->matcher, call->callee);
+  const pm_record *record = record_of(context, shape, call);
+  if (!callee || !record || (!self->mended->kind.has_probes && source_of(callee)))
     return;
-  uint64_t count = known ? known->count : pm_count_scale(1, block_count);
-  pm_context *child = pm_context_find(context, site->location, site->callee);
-  const pm_subject *callee = pm_matcher_new(self->matcher, site->callee);
+  uint64_t count = record->count;
+  bool has_targets = record->targets.count && pm_location_equal(record->location, call->location);
+  pm_context *child = pm_context_find(context, call->location, call->callee);
   if (child && !child->is_path)
     set_entry(self, child, callee->shape, count);
-  else if (count && (!known || !known->targets.count))
+  else if (count && !has_targets)
     pm_record_add_calls(self->mended->arena,
-                        pm_records_add(self->mended->arena, &context->records, site->location), site->callee,
+                        pm_records_add(self->mended->arena, &context->records, call->location), call->callee,
                         count);
 }
 
-static void warm(warmer *self, pm_context *context) {
+static void warm_calls(warmer *self, pm_context *context) {
   const pm_subject *function = pm_matcher_new(self->matcher, context->name);
-  if (has_changed(function) && context->records.count) {
-    pm_arena_reset(self->matcher->scratch);
-    const double *counts = pm_block_counts_infer(self->matcher->scratch, function->shape, &context->records);
-    for (uint32_t i = 0; i < function->shape->sites.count; i++)
-      if (pm_matcher_new(self->matcher, function->shape->sites.items[i].callee))
-        warm_call(self, context, &function->shape->sites.items[i], counts[i]);
-  }
+  const pm_pair *pair = source_of(function);
+  const pm_shape *shape = function->shape;
+  if (pair)
+    PM_EACH (location, pair->novel_calls)
+      warm_call(self, context, shape, &shape->sites.items[pm_shape_find(shape, *location)]);
+  else if (self->mended->kind.has_probes)
+    PM_EACH (site, shape->sites)
+      warm_call(self, context, shape, site);
+}
+
+static void warm(warmer *self, pm_context *context) {
+  warm_calls(self, context);
   PM_EACH (record, context->records)
     PM_EACH (target, record->targets)
       if (!pm_context_find(context, record->location, target->name))
-        note_calls(self, target->name, target->count);
+        note_calls(self, target);
   PM_EACH (child, context->children)
     warm(self, *child);
 }
@@ -81,11 +100,11 @@ void pm_matcher_warm(pm_matcher *matcher, pm_profile *mended) {
     self.called = (pm_subjects){0};
     PM_EACH (each, called) {
       const pm_subject *function = *each;
-      pm_context added = {
-          .name = function->name, .checksum = function->checksum, .head = self.calls[function->name->index]};
-      set_entry(&self, &added, function->shape, added.head);
+      uint64_t *calls = &self.calls[function->name->index];
+      pm_context added = {.name = function->name, .checksum = function->checksum, .head = *calls};
+      set_entry(&self, &added, function->shape, *calls);
       warm(&self, &added);
-      self.calls[function->name->index] = 0;
+      *calls = 0;
       pm_context_merge(mended->arena, pm_profile_add(mended, function->name), &added, 1);
     }
   }

@@ -3,6 +3,6 @@
 
 #include "match/matcher.h"
 
-/* Gives each call that the rewrite left without a count the count of its block, and gives the functions that
- * only such calls reach an entry count. Their other blocks stay unknown, for LLVM's flow inference. */
+/* Gives each new call the count of its block, and the functions that only such calls reach an entry count.
+ * Their other blocks stay unknown, for LLVM's flow inference. */
 void pm_matcher_warm(pm_matcher *matcher, pm_profile *mended);

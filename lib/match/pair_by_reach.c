@@ -1,0 +1,80 @@
+/* A callee is often still called by the same function, though not from a place that aligns: the caller was
+ * rewritten, or wrappers now lie between. So for each pair, the functions without a partner that either side
+ * reaches through such functions alone are candidates for each other. Few are, so they may differ more. */
+#include "match/align.h"
+#include "match/pairing.h"
+#include "support/hash.h"
+
+enum { DEPTH_LIMIT = 3, REACH_LIMIT = 48 };
+
+typedef struct reach {
+  pm_subject *items[REACH_LIMIT];
+  size_t count;
+} reach;
+
+static void add_callee(reach *found, pm_subject *callee) {
+  if (!pm_subject_is_free(callee) || (callee->is_old && !callee->samples) || found->count == REACH_LIMIT)
+    return;
+  for (size_t i = 0; i < found->count; i++)
+    if (found->items[i] == callee)
+      return;
+  found->items[found->count++] = callee;
+}
+
+static void add_callees(const pm_matcher *matcher, reach *found, const pm_subject *caller) {
+  if (caller->is_old)
+    PM_EACH (record, caller->counts->records)
+      PM_EACH (target, record->targets)
+        add_callee(found, pm_matcher_old(matcher, target->name));
+  else
+    PM_EACH (site, caller->shape->sites)
+      add_callee(found, pm_matcher_new(matcher, site->callee));
+}
+
+static reach find_reach(const pm_matcher *matcher, const pm_subject *caller) {
+  reach found = {0};
+  add_callees(matcher, &found, caller);
+  for (size_t depth = 1, next = 0; depth < DEPTH_LIMIT; depth++)
+    for (size_t end = found.count; next < end; next++)
+      add_callees(matcher, &found, found.items[next]);
+  return found;
+}
+
+static void propose(pm_matcher *matcher, pm_arena *arena, pm_subject *old, const reach *rivals, pm_map *seen,
+                    pm_candidates *candidates) {
+  pm_shortlist best = {0};
+  for (size_t i = 0; i < rivals->count; i++) {
+    pm_subject *new = rivals->items[i];
+    double a = pm_subject_size(old), b = pm_subject_size(new);
+    pm_shortlist_offer(
+        &best,
+        (pm_candidate){old, new, pm_names_likeness(matcher, old, new) + PM_MIN(a, b) / (2 * PM_MAX(a, b) + 1),
+                       0});
+  }
+  for (size_t i = 0; i < best.count; i++) {
+    pm_subject *new = best.items[i].new;
+    void **slot = pm_map_slot(arena, seen, pm_hash_add(old->name->guid, new->name->guid));
+    if (*slot)
+      continue;
+    *slot = new;
+    pm_likeness body = pm_subjects_compare(matcher, old, new);
+    double score = body.share + pm_names_likeness(matcher, old, new);
+    if (score >= 0.8 && body.share >= 0.15 && body.agreements >= 3)
+      PM_PUSH(arena, *candidates, (pm_candidate){old, new, score, (float)(0.75 + 0.2 * body.share)});
+  }
+}
+
+void pm_pair_by_reach(pm_matcher *matcher) {
+  pm_arena *arena = pm_arena_new();
+  pm_candidates candidates = {0};
+  pm_map seen = {0};
+  PM_EACH (pair, matcher->pairs) {
+    if (!(*pair)->has_loose_ends)
+      continue;
+    reach old = find_reach(matcher, (*pair)->old), new = find_reach(matcher, (*pair)->new);
+    for (size_t i = 0; i < old.count; i++)
+      propose(matcher, arena, old.items[i], &new, &seen, &candidates);
+  }
+  pm_candidates_accept(matcher, &candidates, 1e-6, "like body, under the same caller");
+  pm_arena_free(arena);
+}
