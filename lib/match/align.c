@@ -1,6 +1,7 @@
 #include "match/align.h"
 
 #include "match/moves.h"
+#include "match/parts.h"
 #include "match/unchanged.h"
 
 /* A wrong count is worse than none: below this, a location is left to flow inference. */
@@ -57,35 +58,6 @@ static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing
   return self;
 }
 
-/* Closes the parts of one side that found too little of their code on the other. A function with a partner
- * has to find more, as its call may just have moved. Returns whether any was closed. */
-static bool close_stray_parts(pm_arena *arena, const comparison *self, bool is_old, pm_map *closed) {
-  const pm_listing *listing = is_old ? &self->old : &self->new;
-  typedef struct tally {
-    int score, sites;
-  } tally;
-  tally *tallies = PM_NEW(arena, tally, listing->parts.count);
-  for (uint32_t i = 0; i < listing->items.count; i++) {
-    const pm_item *item = &listing->items.items[i];
-    uint32_t partner = (is_old ? self->alignment.old_to_new : self->alignment.new_to_old)[i];
-    tallies[item->part].sites += item->is_present;
-    if (item->is_present && partner != PM_NO_SITE)
-      tallies[item->part].score += self->alignment.choices[is_old ? i : partner].score;
-  }
-  bool has_closed = false;
-  for (uint32_t i = listing->parts.count; --i;) {
-    pm_part part = listing->parts.items[i];
-    int needed = part.function->pairs.count ? 160 + 20 * tallies[i].sites : 18 + 3 * tallies[i].sites;
-    if (tallies[i].score >= needed) {
-      tallies[part.parent].score += tallies[i].score;
-    } else {
-      *pm_map_slot(arena, closed, pm_part_key(&listing->parts, part)) = closed;
-      has_closed = true;
-    }
-  }
-  return has_closed;
-}
-
 static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool opens_calls) {
   pm_arena_reset(matcher->scratch);
   pm_listing plain_old = pm_listing_make(matcher, old, NULL, NULL),
@@ -96,9 +68,8 @@ static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new,
   for (int attempt = 0;; attempt++) {
     comparison self = align_listings(matcher, pm_listing_make(matcher, old, &plain_new, &closed),
                                      pm_listing_make(matcher, new, &plain_old, &closed));
-    if (attempt || close_stray_parts(matcher->scratch, &self, true, &closed) +
-                           close_stray_parts(matcher->scratch, &self, false, &closed) ==
-                       0)
+    bool has_closed = pm_parts_review(matcher->scratch, &self.old, &self.new, &self.alignment, &closed);
+    if (attempt || !has_closed)
       return self;
   }
 }
@@ -159,14 +130,18 @@ static void link_items(pm_matcher *matcher, pm_pair *pair, const comparison *sel
       const pm_item *old = &self->old.items.items[i],
                     *new = &self->new.items.items[self->alignment.old_to_new[i]];
       pair->links.items[starts[old->part]++] =
-          (pm_link){old->part, new->part, old->site.location, new->site,
-                    confidence_of(self->alignment.choices[i]) * pair->confidence};
+          (pm_link){old->part,
+                    new->part,
+                    old->site.location,
+                    new->site,
+                    confidence_of(self->alignment.choices[i]) * pair->confidence,
+                    new->is_opened};
     }
 }
 
 /* A call that the old code made too, without leaving a target in the profile, would leave none now. */
-static bool is_novel(const comparison *self, const pm_item *old, const pm_item *call) {
-  if (!old)
+static bool is_novel(const pm_item *old, const pm_item *call) {
+  if (!old || call->is_opened)
     return true;
   if (old->callee_key)
     return old->callee_key != call->callee_key && old->has_count;
@@ -178,7 +153,7 @@ static void list_novel_calls(pm_matcher *matcher, pm_pair *pair, const compariso
     const pm_item *call = &self->new.items.items[i];
     uint32_t partner = self->alignment.new_to_old[i];
     if (!call->part && call->callee &&
-        is_novel(self, partner == PM_NO_SITE ? NULL : &self->old.items.items[partner], call))
+        is_novel(partner == PM_NO_SITE ? NULL : &self->old.items.items[partner], call))
       PM_PUSH(matcher->arena, pair->novel_calls, call->site.location);
   }
 }

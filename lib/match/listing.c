@@ -33,6 +33,9 @@ static void describe_callee(lister *self, pm_item *item, bool is_old) {
   const pm_name *name = item->site.callee;
   item->callee = is_old ? pm_matcher_old(self->matcher, name) : pm_matcher_new(self->matcher, name);
   item->callee_key = (is_old ? pm_matcher_new_name(self->matcher, name) : name)->guid;
+  /* A name that both programs have, unpaired, is a lambda that may have been renumbered. */
+  if (is_old && pm_subject_is_free(item->callee))
+    item->callee_key = ~name->guid;
   if (item->callee && name->text)
     item->callee_base = pm_subject_structure(self->matcher, item->callee)->keys[PM_KEY_BASE];
 }
@@ -61,6 +64,10 @@ uint64_t pm_part_key(const pm_parts *parts, pm_part part) {
   return part.parent ? pm_hash_add(key, pm_part_key(parts, parts->items[part.parent])) : key;
 }
 
+static pm_part part_of(const pm_item *call) {
+  return (pm_part){.function = call->callee, .parent = call->part, .site = call->site.location};
+}
+
 static bool should_open(const lister *self, const pm_item *call) {
   const pm_subject *callee = call->callee;
   if (!callee || callee->is_settled || !pm_subject_size(callee) || pm_subject_size(callee) > self->allowance)
@@ -68,8 +75,7 @@ static bool should_open(const lister *self, const pm_item *call) {
   if (callee->pairs.count &&
       (pm_subject_size(callee) > PAIRED_HELPER_LIMIT || pm_map_get(&self->other->calls, call->callee_key)))
     return false;
-  if (pm_map_get(self->closed,
-                 pm_part_key(&self->listing.parts, (pm_part){call->callee, call->part, call->site.location})))
+  if (pm_map_get(self->closed, pm_part_key(&self->listing.parts, part_of(call))))
     return false;
   unsigned depth = 0;
   for (uint32_t part = call->part;; part = self->listing.parts.items[part].parent) {
@@ -88,8 +94,7 @@ static void add_item(lister *self, pm_item item) {
   self->listing.present_count++;
   if (item.is_opened) {
     self->allowance -= pm_subject_size(item.callee);
-    list_part(self, (pm_part){item.callee, item.part, item.site.location},
-              item.callee->entries ? item.count / (double)item.callee->entries : 0);
+    list_part(self, part_of(&item), item.callee->entries ? item.count / (double)item.callee->entries : 0);
   }
 }
 

@@ -16,6 +16,7 @@ typedef struct pm_subject {
   uint32_t lineless_offset; /* Where a profile of lines puts code that has no line; or PM_NO_SITE. */
   bool is_old;
   bool is_settled;                    /* The user has spoken, or it is outside the link: seek no partner. */
+  bool is_opened;                     /* It is a part of some pair, which accounts for it: make no guess. */
   const pm_name_structure *structure; /* Use pm_subject_structure. */
   PM_VECTOR(pm_pair *) pairs;         /* The first is with its partner. */
   double kept, kept_confidence; /* Old only: samples that were rewritten, and their summed confidence. */
@@ -30,6 +31,7 @@ typedef struct pm_part {
   pm_subject *function;
   uint32_t parent;
   pm_location site;
+  bool is_explained; /* Most of its code was found, and not simply in one helper of the other side. */
 } pm_part;
 
 typedef PM_VECTOR(pm_part) pm_parts;
@@ -43,6 +45,7 @@ typedef struct pm_link {
   pm_location from;
   pm_site to; /* Of kind PM_SITE_UNKNOWN where the new shape lacks the location. */
   float confidence;
+  bool is_opened; /* The new site is a call that has a part, whose context counts its calls. */
 } pm_link;
 
 /* An old function that lives on as a new one. One can be in several pairs: it was cloned, or merged. */
@@ -75,6 +78,7 @@ typedef struct pm_matcher {
   pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
   PM_VECTOR(pm_pair *) pairs;              /* In order of creation. */
   pm_map pairs_by_subjects;
+  uint32_t opened_at; /* How many pairs there were when helpers were last opened. */
 } pm_matcher;
 
 static inline pm_subject *pm_matcher_old(const pm_matcher *matcher, const pm_name *name) {
@@ -93,6 +97,10 @@ static inline pm_subject *pm_subject_partner(const pm_subject *subject) {
 
 static inline bool pm_subject_is_free(const pm_subject *subject) {
   return subject && !subject->pairs.count && !subject->is_settled;
+}
+
+static inline bool pm_subject_is_unexplained(const pm_subject *subject) {
+  return pm_subject_is_free(subject) && !subject->is_opened;
 }
 
 /* About how many sites it has. */

@@ -93,15 +93,36 @@ static uint32_t leader_of_old(const pm_listing *old, uint32_t index) {
   return leads ? index - 1 : PM_NO_SITE;
 }
 
+static bool is_bare(const pm_listing *listing, uint32_t index) {
+  return index == PM_NO_SITE || __builtin_popcount(listing->items.items[index].site.fingerprint) < 2;
+}
+
+/* A block that holds little but a call goes where the call went, even if it had been matched elsewhere. */
+static void take_leader(mover *self, uint32_t old_call, uint32_t new_call) {
+  const pm_listing *old_listing = self->scorer->old;
+  uint32_t old = leader_of_old(old_listing, old_call),
+           new = self->scorer->new->items.items[new_call].site.leader;
+  if (old == PM_NO_SITE || new == PM_NO_SITE || self->alignment->old_to_new[old] == new)
+    return;
+  bool is_sure = self->scorer->has_probes && self->alignment->choices[old_call].margin > 0 && old && new &&
+                 old + 1 == old_call && new + 1 == new_call;
+  if (is_sure && is_bare(old_listing, old) && is_bare(old_listing, self->alignment->new_to_old[new]))
+    pm_alignment_set(self->alignment, old, new, (pm_choice){0, SPREAD_MARGIN});
+  else
+    try_match(self, old, new, -PM_SCORE_AGREES);
+}
+
 static void spread(mover *self) {
   for (uint32_t i = self->scorer->old->items.count; i--;)
     if (held_score(self, i) >= PM_SCORE_AGREES)
       PM_PUSH(self->arena, self->pending, i);
   while (self->pending.count) {
     uint32_t old_index = self->pending.items[--self->pending.count];
+    if (self->alignment->old_to_new[old_index] == PM_NO_SITE)
+      continue;
     const pm_item *old = &self->scorer->old->items.items[old_index];
     const pm_item *new = &self->scorer->new->items.items[self->alignment->old_to_new[old_index]];
-    try_match(self, leader_of_old(self->scorer->old, old_index), new->site.leader, -PM_SCORE_AGREES);
+    take_leader(self, old_index, self->alignment->old_to_new[old_index]);
     spread_to(self, &old->successors, &new->successors);
     spread_to(self, &old->predecessors, &new->predecessors);
   }

@@ -47,7 +47,7 @@ static pm_map index_new_functions(pm_matcher *matcher, pm_arena *arena) {
   pm_map index = {0};
   features all;
   for (uint32_t i = 0; i < matcher->new.count; i++) {
-    if (!pm_subject_is_free(matcher->new.items[i]))
+    if (!pm_subject_is_unexplained(matcher->new.items[i]))
       continue;
     list_features(matcher, matcher->new.items[i], &all);
     for (size_t j = 0; j < all.count; j++) {
@@ -80,7 +80,7 @@ void pm_pair_by_body(pm_matcher *matcher) {
   PM_VECTOR(uint32_t) touched = {0};
   features all;
   PM_EACH (old, matcher->old) {
-    if (!pm_subject_is_free(*old) || !(*old)->samples)
+    if (!pm_subject_is_unexplained(*old) || !(*old)->samples)
       continue;
     if (!hits) {
       index = index_new_functions(matcher, arena);

@@ -58,19 +58,26 @@ static void collect(pm_matcher *matcher, vote cast, void *user) {
   known->confidence = PM_MAX(known->confidence, cast.confidence);
 }
 
-/* A call can also have changed to another function, to a new wrapper, or to a helper that was split off. */
-static bool is_credible(const vote *cast, pm_likeness body, double names, bool are_free) {
+/* A call can also have changed to another function, to a new wrapper, or to one half of a function that was
+ * split. Until helpers have been opened, which explains those, the two must be much alike. */
+static bool makes_partners(const pm_matcher *matcher, const vote *cast, pm_likeness body, double names) {
+  if (!cast->old->samples)
+    return names >= 0.6 || (cast->old->shape ? body.share >= 0.5 : cast->confidence > 0.8);
   if (names >= 0.6)
-    return body.share >= (are_free ? 0.2 : 0.3) || !cast->old->samples;
-  if (!are_free && pm_subject_is_free(cast->new))
-    return body.share >= 0.3 && body.agreements >= 4;
-  if (are_free)
-    return body.share + names / 2 >= 0.5 ||
-           (!cast->old->samples && !cast->old->shape && cast->confidence > 0.8);
-  return body.share >= 0.7 && body.agreements >= 4;
+    return body.share >= 0.2;
+  bool may_be_helper = !matcher->opened_at || cast->old->is_opened || cast->new->is_opened;
+  return body.share + names / 2 >= (may_be_helper ? 0.8 : 0.5);
+}
+
+/* For functions of which one has a partner: it was cloned, or merged with another. */
+static bool makes_further_pair(const vote *cast, pm_likeness body, double names) {
+  if (names >= 0.6)
+    return body.share >= 0.3 || !cast->old->samples;
+  return body.agreements >= 4 && body.share >= (pm_subject_is_unexplained(cast->new) ? 0.3 : 0.7);
 }
 
 static void count_votes(pm_matcher *matcher, ballot *box) {
+  static const char how[] = "called from the same place";
   pm_candidates candidates = {0}, further = {0};
   PM_EACH (each, box->votes) {
     const vote *cast = *each;
@@ -78,17 +85,18 @@ static void count_votes(pm_matcher *matcher, ballot *box) {
     double names = pm_names_likeness(matcher, cast->old, cast->new);
     pm_candidate candidate = {cast->old, cast->new, body.share + names + cast->confidence,
                               (float)(0.85 + 0.14 * PM_MAX(body.share, names))};
-    if (is_credible(cast, body, names, true))
+    if (makes_partners(matcher, cast, body, names))
       PM_PUSH(box->arena, candidates, candidate);
-    if (is_credible(cast, body, names, false))
+    if (makes_further_pair(cast, body, names))
       PM_PUSH(box->arena, further, candidate);
   }
   box->votes.count = 0;
-  pm_candidates_accept(matcher, &candidates, 0, "called from the same place");
-  PM_EACH (candidate, further)
-    if (!pm_pair_find(matcher, candidate->old, candidate->new))
-      pm_pair_add(matcher, candidate->old, candidate->new, "called from the same place",
-                  candidate->confidence);
+  pm_candidates_accept(matcher, &candidates, 0, how);
+  PM_EACH (candidate, further) {
+    pm_subject *old = candidate->old, *new = candidate->new;
+    if ((old->pairs.count || new->pairs.count) && !pm_pair_find(matcher, old, new))
+      pm_pair_add(matcher, old, new, how, candidate->confidence);
+  }
 }
 
 void pm_pair_by_callers(pm_matcher *matcher, uint32_t first) {

@@ -84,7 +84,7 @@ static void settle_ties(pm_matcher *matcher, pm_arena *arena, const rule *chosen
         shortlist(matcher, arena, chosen, *old, &(*part)->new, candidates);
 }
 
-void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, bool settles_ties) {
+void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
   pm_arena *arena = pm_arena_new();
   grouping groups = {0};
   PM_EACH (old, matcher->old)
@@ -98,11 +98,12 @@ void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, bool settles_ties) {
   pm_candidates candidates = {0};
   PM_EACH (each, groups.list) {
     const group *found = *each;
-    if (settles_ties) {
+    if (ties != PM_TIES_NONE) {
       bool has_counts = false;
       PM_EACH (old, found->old)
         has_counts |= (*old)->counts != NULL;
-      if (has_counts && found->new.count)
+      if (has_counts && found->new.count &&
+          (ties == PM_TIES_ALL || found->old.items[0]->structure->has_lambda))
         settle_ties(matcher, arena, chosen, found, &candidates);
     } else if (found->old.count == 1 && found->new.count == 1) {
       pm_candidate only = {found->old.items[0], found->new.items[0], 0, chosen->confidence};

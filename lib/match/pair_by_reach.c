@@ -13,7 +13,8 @@ typedef struct reach {
 } reach;
 
 static void add_callee(reach *found, pm_subject *callee) {
-  if (!pm_subject_is_free(callee) || (callee->is_old && !callee->samples) || found->count == REACH_LIMIT)
+  if (!pm_subject_is_unexplained(callee) || (callee->is_old && !callee->samples) ||
+      found->count == REACH_LIMIT)
     return;
   for (size_t i = 0; i < found->count; i++)
     if (found->items[i] == callee)

@@ -53,15 +53,24 @@ static bool is_related(const pm_matcher *matcher) {
   return all < LEAST_EVIDENCE || (double)agreements >= least_kinship * (double)all;
 }
 
-/* Helpers are opened last, when it is known which calls only one side makes. What they call can pair further
+static void mark_opened(const pm_parts *parts) {
+  for (uint32_t i = 1; i < parts->count; i++)
+    parts->items[i].function->is_opened |= parts->items[i].is_explained;
+}
+
+/* Helpers are opened once it is known which calls only one side makes. What they call can pair further
  * functions, whose callers are then aligned once more. */
 static void open_helpers(pm_matcher *matcher) {
   enum { ROUNDS = 3 };
-  for (uint32_t round = 0, done = 0; round < ROUNDS && done < matcher->pairs.count; round++) {
-    done = matcher->pairs.count;
-    for (uint32_t i = 0; i < done; i++)
-      if (matcher->pairs.items[i]->has_loose_ends)
-        pm_pair_align(matcher, matcher->pairs.items[i], true);
+  for (int round = 0; round < ROUNDS && matcher->opened_at < matcher->pairs.count; round++) {
+    matcher->opened_at = matcher->pairs.count;
+    for (uint32_t i = 0; i < matcher->opened_at; i++) {
+      pm_pair *pair = matcher->pairs.items[i];
+      if (pair->has_loose_ends)
+        pm_pair_align(matcher, pair, true);
+      mark_opened(&pair->old_parts);
+      mark_opened(&pair->new_parts);
+    }
     pm_pair_by_callers(matcher, 0);
   }
 }
@@ -69,14 +78,16 @@ static void open_helpers(pm_matcher *matcher) {
 bool pm_matcher_pair(pm_matcher *matcher) {
   pair_as_dictated(matcher);
   pair_equal_names(matcher);
-  pm_pair_by_name(matcher, PM_KEY_WHOLE, false);
+  pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE);
+  pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_LAMBDAS);
   pm_pair_by_callers(matcher, 0);
   for (pm_name_key key = 0; key < PM_KEY_COUNT; key++)
-    for (int settles_ties = key == PM_KEY_WHOLE; settles_ties < 2; settles_ties++) {
+    for (pm_ties ties = PM_TIES_NONE; ties <= PM_TIES_ALL; ties += PM_TIES_ALL) {
       uint32_t first = matcher->pairs.count;
-      pm_pair_by_name(matcher, key, settles_ties);
+      pm_pair_by_name(matcher, key, ties);
       pm_pair_by_callers(matcher, first);
     }
+  open_helpers(matcher);
   void (*const guesses[])(pm_matcher *) = {pm_pair_by_reach, pm_pair_by_body, pm_pair_by_reach};
   for (size_t i = 0; i < PM_LENGTH(guesses); i++) {
     uint32_t first = matcher->pairs.count;

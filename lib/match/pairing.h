@@ -9,9 +9,9 @@ bool pm_matcher_pair(pm_matcher *matcher);
 
 /* The steps, which pair only functions that have no partner unless they say otherwise. */
 
-/* By one key of the name: where it is unique on both sides, or, with `settles_ties`, among all that share it.
- */
-void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, bool settles_ties);
+/* By one key of the name: where it is unique on both sides, or else among the functions that share it. */
+typedef enum pm_ties { PM_TIES_NONE, PM_TIES_OF_LAMBDAS, PM_TIES_ALL } pm_ties;
+void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties);
 
 /* Among the functions that the two sides of a pair call, directly or not. */
 void pm_pair_by_reach(pm_matcher *matcher);

@@ -136,7 +136,7 @@ static void rewrite_child(rewriter *self, const transfer *job, uint32_t part, co
   /* The call still ran as often, whatever it calls now. A context-sensitive profile has said so already. */
   const pm_name *callee =
       is_linked && link.to.callee ? link.to.callee : pm_matcher_new_name(self->matcher, child->name);
-  if (is_linked && calls && !self->mended->kind.is_context_sensitive &&
+  if (is_linked && !link.is_opened && calls && !self->mended->kind.is_context_sensitive &&
       pm_program_find(self->matcher->program, callee)) {
     pm_context *caller = context_of_part(self, job, link.new_part);
     pm_record_add_calls(self->mended->arena,
@@ -192,7 +192,8 @@ static double rewrite_record(rewriter *self, const transfer *job, uint32_t part,
   pm_record *into = pm_records_add(self->mended->arena, &context->records, link.to.location);
   uint64_t count = pm_count_scale(record->count, scale);
   into->count = pm_count_add(into->count, count);
-  rewrite_targets(self, job, record, &link, into, scale);
+  if (!link.is_opened)
+    rewrite_targets(self, job, record, &link, into, scale);
 
   double samples = (double)record->count * scale;
   pm_subject *old = part ? job->pair->old_parts.items[part].function : job->pair->old;

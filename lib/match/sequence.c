@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { PROBE_GAP_OPEN = 28, LINE_GAP_OPEN = 22, GAP_EXTEND = 1, UNREACHABLE = INT_MIN / 4 };
+enum { PROBE_GAP_OPEN = 28, LINE_GAP_OPEN = 22, GAP_EXTEND = 1, SPLIT_BLOCK = 6, UNREACHABLE = INT_MIN / 4 };
 
 /* Best scores, by whether the neighbouring step is a match or a gap. */
 typedef struct best {
@@ -41,6 +41,15 @@ static int score_at(const table *self, uint32_t row, uint32_t column) {
   return self->rows[row][column - self->band[row].first].score;
 }
 
+/* Edits are mostly whole blocks, so a gap should not end between a block and its calls. */
+static int resume_cost(const table *self, uint32_t row, uint32_t column) {
+  if (row >= self->old_count || column >= self->new_count)
+    return 0;
+  uint32_t old = self->scorer->old->items.items[row].site.leader,
+           new = self->scorer->new->items.items[column].site.leader;
+  return old < row || new < column ? SPLIT_BLOCK : 0;
+}
+
 static void fill_backward(table *self) {
   for (uint32_t row = self->old_count + 1; row--;)
     for (uint32_t column = self->band[row].last + 1; column-- > self->band[row].first;) {
@@ -52,7 +61,8 @@ static void fill_backward(table *self) {
       int down = onward(self, row + 1, column).by_gap, right = onward(self, row, column + 1).by_gap;
       int gap = PM_MAX(down, right);
       if (row < self->old_count || column < self->new_count)
-        here->onward = (best){PM_MAX(match, gap - self->gap_open), PM_MAX(match, gap - GAP_EXTEND)};
+        here->onward = (best){PM_MAX(match, gap - self->gap_open),
+                              PM_MAX(match - resume_cost(self, row, column), gap - GAP_EXTEND)};
     }
 }
 
@@ -62,7 +72,8 @@ static void trace(const table *self, pm_alignment *alignment) {
     best here = onward(self, row, column);
     int score = score_at(self, row, column);
     in_gap = score == PM_SCORE_NEVER ||
-             score + onward(self, row + 1, column + 1).by_match != (in_gap ? here.by_gap : here.by_match);
+             score + onward(self, row + 1, column + 1).by_match !=
+                 (in_gap ? here.by_gap + resume_cost(self, row, column) : here.by_match);
     if (!in_gap)
       pm_alignment_set(alignment, row++, column++, (pm_choice){score, INT_MAX});
     else if (onward(self, row + 1, column).by_gap >= onward(self, row, column + 1).by_gap)
@@ -82,6 +93,10 @@ static int into_gap(const table *self, best from) {
   return PM_MAX(from.by_match - self->gap_open, from.by_gap - GAP_EXTEND);
 }
 
+static int through_match(const table *self, best from, uint32_t row, uint32_t column) {
+  return PM_MAX(from.by_match, from.by_gap - resume_cost(self, row, column)) + score_at(self, row, column);
+}
+
 static void weigh_rivals(pm_arena *arena, const table *self, pm_alignment *alignment) {
   int total = onward(self, 0, 0).by_match;
   best *above = PM_NEW(arena, best, self->new_count + 1), *current = PM_NEW(arena, best, self->new_count + 1);
@@ -90,8 +105,7 @@ static void weigh_rivals(pm_arena *arena, const table *self, pm_alignment *align
     for (uint32_t column = span.first; column <= span.last; column++) {
       best here = row || column ? unreachable : (best){0, UNREACHABLE};
       if (column > span_above.first && column - 1 <= span_above.last)
-        here.by_match = PM_MAX(above[column - 1].by_match, above[column - 1].by_gap) +
-                        score_at(self, row - 1, column - 1);
+        here.by_match = through_match(self, above[column - 1], row - 1, column - 1);
       if (column >= span_above.first && column <= span_above.last)
         here.by_gap = into_gap(self, above[column]);
       if (column > span.first)
@@ -103,8 +117,7 @@ static void weigh_rivals(pm_arena *arena, const table *self, pm_alignment *align
         continue;
       int rival = into_gap(self, here) + onward(self, row, column + 1).by_gap;
       if (row < self->old_count && !is_harmless(self, row, chosen)) {
-        int through = PM_MAX(here.by_match, here.by_gap) + score_at(self, row, column) +
-                      onward(self, row + 1, column + 1).by_match;
+        int through = through_match(self, here, row, column) + onward(self, row + 1, column + 1).by_match;
         rival = PM_MAX(rival, through);
       }
       alignment->choices[chosen].margin = PM_MIN(alignment->choices[chosen].margin, total - rival);

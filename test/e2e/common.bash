@@ -4,7 +4,7 @@ set -euo pipefail
 
 SOURCE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 LLVM_BINDIR=${LLVM_BINDIR:-$(llvm-config-22 --bindir)}
-export SOURCE_ROOT PATH="$PROFMEND_PREFIX/bin:$LLVM_BINDIR:$PATH"
+export SOURCE_ROOT LLVM_BINDIR PATH="$PROFMEND_PREFIX/bin:$LLVM_BINDIR:$PATH"
 
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT

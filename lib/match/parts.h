@@ -1,0 +1,9 @@
+/* Judges the helpers that an alignment opened by how much of their code it found on the other side. */
+#pragma once
+
+#include "match/sequence.h"
+
+/* Marks the parts that are explained, and adds the keys of those that should not have been opened to
+ * `closed`. Returns whether there were any. */
+bool pm_parts_review(pm_arena *arena, pm_listing *old, pm_listing *new, const pm_alignment *alignment,
+                     pm_map *closed);
