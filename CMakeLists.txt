@@ -1,8 +1,10 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(profmend VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Mends stale sample profiles inside LTO links")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-O2) # A tool of the other project's build, whatever its build type.
+elseif(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
 option(PROFMEND_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -44,6 +46,7 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 add_subdirectory(lib)
 add_subdirectory(ldplugin)
+add_subdirectory(scripts)
 if(PROFMEND_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -19,7 +19,7 @@ target_include_directories(profmend INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE
                                               $<INSTALL_INTERFACE:include>)
 target_link_options(profmend PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/profmend.map)
 set_target_properties(profmend PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C)
-install(TARGETS profmend EXPORT profmend LIBRARY DESTINATION lib)
+install(TARGETS profmend LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/profmend DESTINATION include)
 
 add_subdirectory(ir)

@@ -9,7 +9,7 @@ BUILD=${PROFMEND_BUILD:-$ROOT/build}
 
 # What it takes to build profmend and to link with it.
 BUILD_PACKAGES=(
-  gcc g++ cmake ninja-build pkg-config binutils binutils-dev
+  gcc g++ cmake ninja-build pkg-config help2man binutils binutils-dev
   libelf-dev libiberty-dev libjansson-dev libmd-dev libxxhash-dev libzstd-dev zlib1g-dev
   libcmocka-dev libzydis-dev
   "llvm-$LLVM-dev" "llvm-$LLVM-linker-tools" "clang-$LLVM" "lld-$LLVM"

@@ -63,19 +63,22 @@ static const char *driver_argument(pm_arena *arena, const char *prefix) {
   return found;
 }
 
-/* With -flto, clang leaves out -plugin only for lld. Without, nothing on the line tells. */
-static bool clang_expects_lld(const pm_line *line) {
-  return !line->has_plugin &&
-         (line->has_llvm_options || !strcmp(driver_argument(line->arena, "-fuse-ld="), "-fuse-ld=lld"));
+static bool is_known(const char *name) {
+  return !strcmp(name, "gold") || !strcmp(name, "bfd") || !strcmp(name, "mold") || !strcmp(name, "lld");
+}
+
+/* What clang would have run but for --ld-path=; NULL for the system's ld. With -flto it leaves out -plugin
+ * only for lld. Otherwise nothing on the line tells. */
+static const char *expected_by_clang(const pm_line *line) {
+  if (!line->has_plugin && line->has_llvm_options)
+    return "lld";
+  const char *name = pm_after(driver_argument(line->arena, "-fuse-ld="), "-fuse-ld=");
+  return name && is_known(name) ? name : NULL;
 }
 
 void pm_line_adapt_to_lld(pm_line *line) {
   if (line->has_plugin && *driver_argument(line->arena, "-ffat-lto-objects"))
     *PM_INSERT(line->arena, line->arguments, 0) = "--fat-lto-objects";
-}
-
-static bool is_known(const char *name) {
-  return !strcmp(name, "gold") || !strcmp(name, "bfd") || !strcmp(name, "mold") || !strcmp(name, "lld");
 }
 
 bool pm_linker_find(const pm_line *line, pm_linker *linker, pm_error *error) {
@@ -88,8 +91,8 @@ bool pm_linker_find(const pm_line *line, pm_linker *linker, pm_error *error) {
   if (wanted && !is_known(wanted))
     return pm_fail(error, "profmend-linker=%s: expected gold, bfd, mold, lld or the path of a linker",
                    wanted);
-  if (!wanted && clang_expects_lld(line))
-    wanted = "lld";
+  if (!wanted)
+    wanted = expected_by_clang(line);
   const char *name = wanted ? pm_arena_format(line->arena, "ld.%s", wanted) : "ld";
   const char *path = getenv("PATH");
   const char *folders = pm_arena_format(line->arena, "%s:/usr/bin:/bin", path ? path : "/usr/local/bin");

@@ -1,5 +1,6 @@
 /* ld.profmend: stands where clang expects a linker, and runs the real one with the stage inside. */
 #include <stdio.h>
+#include <string.h>
 
 #include "routes.h"
 #include "scratch.h"
@@ -16,9 +17,10 @@ static const char help[] =
     "  profmend-emit=FILE      write the mended profile\n"
     "  profmend-report=FILE    write a report\n"
     "  profmend-linker=NAME    gold, bfd, mold, lld or a path; by default the system's ld,\n"
-    "                          or lld under -fuse-ld=lld --ld-path=ld.profmend\n"
+    "                          or NAME under -fuse-ld=NAME --ld-path=ld.profmend\n"
     "\n"
     "options.md in the manual lists the rest. Every other argument goes to the linker.\n"
+    "--profmend-help prints this text without the linker's own.\n"
     "\n";
 
 static bool is_lto(const pm_line *line) {
@@ -65,9 +67,15 @@ int main(int argc, char **argv) {
   pm_arena *arena = pm_arena_new();
   pm_line line;
   pm_line_read(&line, arena, (pm_words){(const char **)argv + 1, (uint32_t)argc - 1, 0});
-  if (line.asks_for_help) {
+  /* The linker's own help follows --help, as configure scripts search it. */
+  bool asks_only_us = argc == 2 && !strcmp(argv[1], "--profmend-help");
+  if (asks_only_us || line.asks_for_help) {
     fputs(help, stdout);
     fflush(stdout);
+  }
+  if (asks_only_us) {
+    pm_arena_free(arena);
+    return EXIT_SUCCESS;
   }
   pm_error error;
   int status = EXIT_FAILURE;

@@ -10,7 +10,14 @@
 static const uint8_t magic[] = {'B', 'C', 0xc0, 0xde};
 static const uint8_t wrapper_magic[] = {0xde, 0xc0, 0x17, 0x0b};
 
-enum { BLOCK_MODULE = 8, BLOCK_IDENTIFICATION = 13, BLOCK_THIN = 20, BLOCK_STRINGS = 23, BLOCK_FULL = 24 };
+enum {
+  BLOCK_MODULE = 8,
+  BLOCK_IDENTIFICATION = 13,
+  BLOCK_TYPES = 17,
+  BLOCK_THIN = 20,
+  BLOCK_STRINGS = 23,
+  BLOCK_FULL = 24
+};
 enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, PLAIN_RECORD, FIRST_ABBREVIATION };
 enum { LITERAL, FIXED, VARIABLE, ARRAY, CHARACTER, BLOB };
 enum { ABBREVIATION_LIMIT = 64, OPERAND_LIMIT = 32, RECORD_PREFIX = 16, PRODUCER_RECORD = 1 };
@@ -155,6 +162,7 @@ static bool inspect(block outer, pm_bitcode *bitcode, pm_bitcode_module *module)
   for (uint64_t id; (id = read_fixed(&in, outer.width)) != END_BLOCK;) {
     if (id == ENTER_BLOCK) {
       uint64_t inner = read_block(&in).id;
+      module->has_types |= inner == BLOCK_TYPES;
       if (inner == BLOCK_THIN || inner == BLOCK_FULL)
         module->lto = inner == BLOCK_THIN ? PM_LTO_THIN : PM_LTO_FULL;
     } else if (id == DEFINE_ABBREVIATION && count < ABBREVIATION_LIMIT) {

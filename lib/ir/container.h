@@ -11,6 +11,7 @@ typedef struct pm_bitcode_module {
   pm_bytes blocks;  /* Its identification and module blocks. */
   pm_bytes strings; /* Its string table block, which the modules of a file may share. */
   pm_lto_kind lto;
+  bool has_types; /* All have, but the summaries that are written for a thin link. */
 } pm_bitcode_module;
 
 /* A split LTO unit has two: a thin module, and a full one with what whole-program type checks need. */

@@ -41,6 +41,8 @@ bool pm_module_open(pm_module *module, const pm_bitcode *bitcode, uint32_t index
                    "its bitcode is from LLVM %u, which is newer than this profmend's LLVM %d. Compile with "
                    "clang %d, or build profmend with -DPROFMEND_LLVM_CONFIG=llvm-config-%u",
                    bitcode->llvm_major, PROFMEND_LLVM_MAJOR, PROFMEND_LLVM_MAJOR, bitcode->llvm_major);
+  if (!bitcode->modules[index].has_types)
+    return pm_fail(error, "holds only a summary for the thin link. Give profmend the whole object");
   LLVMContextSetDiagnosticHandler(module->context, keep_first_error, &module->diagnosis);
   pm_buffer file = {0};
   pm_bitcode_append(&file, &bitcode->modules[index]);

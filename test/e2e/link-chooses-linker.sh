@@ -15,6 +15,7 @@ wrapper=--ld-path=$PROFMEND_PREFIX/bin/ld.profmend
 uses "^$(ld --version | head -c 6)" -flto=thin -fuse-ld=profmend
 uses '^GNU gold' -flto=thin "$wrapper" "$(option linker=gold)"
 uses '^GNU ld' -flto=thin -fuse-ld=lld "$wrapper" "$(option linker=bfd)"
+uses '^mold' -flto=thin -fuse-ld=mold "$wrapper"
 uses '^mold' -fuse-ld=profmend "$(option linker="$(command -v mold)")"
 uses "LLD $(llvm-config --version)" -flto=thin -fuse-ld=lld "$wrapper"
 uses "LLD $(llvm-config --version)" -fuse-ld=lld "$wrapper"

@@ -1,0 +1,64 @@
+# What other builds use: the CMake package, the Bazel repository, pkg-config, the manual and the packages.
+# Each is laid out in the build folder as it is when installed.
+set(prefix ${PROJECT_BINARY_DIR})
+
+# For add_subdirectory and FetchContent, the same names as find_package gives.
+add_library(profmend::profmend ALIAS profmend)
+add_executable(profmend::command ALIAS profmend_command)
+add_executable(profmend::linker ALIAS profmend_wrapper)
+set_target_properties(profmend_wrapper PROPERTIES PROFMEND_LLVM_MAJOR ${PROFMEND_LLVM_MAJOR})
+include(cmake/profmend-target.cmake)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${prefix}/lib/cmake/profmend/profmend-config-version.cmake
+                                 COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+foreach(file profmend-config.cmake toolchain.cmake)
+  configure_file(cmake/${file}.in ${prefix}/lib/cmake/profmend/${file} @ONLY)
+endforeach()
+configure_file(cmake/profmend-target.cmake ${prefix}/lib/cmake/profmend COPYONLY)
+configure_file(package/profmend.pc.in ${prefix}/lib/pkgconfig/profmend.pc @ONLY)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${prefix}/include SYMBOLIC RESULT ignored)
+install(DIRECTORY ${prefix}/lib/cmake ${prefix}/lib/pkgconfig DESTINATION lib)
+
+# Bazel sees only what is inside a repository, so that has links to the programs, in the prefix's layout.
+set(repository ${PROFMEND_PRIVATE_DIRECTORY}/bazel)
+file(MAKE_DIRECTORY ${repository}/bin ${repository}/lib/profmend)
+file(GLOB files CONFIGURE_DEPENDS bazel/*)
+foreach(file ${files})
+  configure_file(${file} ${repository} COPYONLY)
+endforeach()
+foreach(file bin/profmend bin/ld.profmend lib/libprofmend.so.0 lib/profmend-LLVMgold.so
+             lib/profmend/profmend-worker lib/profmend/preload.so)
+  get_filename_component(folder ${repository}/${file} DIRECTORY)
+  file(RELATIVE_PATH original ${folder} ${prefix}/${file})
+  file(CREATE_LINK ${original} ${repository}/${file} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${repository} DESTINATION lib/profmend USE_SOURCE_PERMISSIONS)
+
+find_program(PROFMEND_HELP2MAN help2man)
+if(PROFMEND_HELP2MAN AND PROJECT_IS_TOP_LEVEL)
+  add_custom_command(OUTPUT ${prefix}/share/man/man1/profmend.1
+                     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/manual-pages ${prefix}/bin ${prefix}/share/man/man1
+                             ${PROJECT_VERSION}
+                     DEPENDS package/manual-pages profmend_command profmend_wrapper VERBATIM)
+  add_custom_target(profmend_manual ALL DEPENDS ${prefix}/share/man/man1/profmend.1)
+  install(DIRECTORY ${prefix}/share/man DESTINATION share)
+endif()
+install(FILES package/completion.bash DESTINATION share/bash-completion/completions RENAME profmend)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/profmend)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/profmend RENAME copyright)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The profmend project" CACHE STRING "The maintainer that the .deb names")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${prefix}/lib)
+  set(llvm ${PROFMEND_LLVM_MAJOR})
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "binutils, clang-${llvm}, lld-${llvm}, llvm-${llvm}, llvm-${llvm}-linker-tools")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mold, linux-perf")
+  set(CPACK_OUTPUT_CONFIG_FILE ${prefix}/CPackConfig.cmake)
+  include(CPack)
+endif()

@@ -1,0 +1,114 @@
+# Sourced by the Bazel test: a workspace that needs no network, with a clang toolchain of its own.
+# shellcheck source=test/e2e/manual.bash
+source "$(dirname "${BASH_SOURCE[0]}")/manual.bash"
+
+command -v bazel >/dev/null || skip "Bazel 7 is not on PATH, and scripts/test could not install it"
+[ -z "${PROFMEND_SANITIZE:-}" ] || skip "Bazel is tested with the plain build"
+
+# Each workspace has a server, and an output folder outside the scratch folder.
+WORKSPACES=()
+clean_up() {
+  local workspace
+  for workspace in "${WORKSPACES[@]}"; do
+    (cd "$workspace" && bazel clean --expunge >/dev/null 2>&1) || true
+  done
+  rm -rf "$SCRATCH"
+}
+trap clean_up EXIT
+
+# put FILE LINE...
+put() {
+  mkdir -p "$(dirname "$1")"
+  printf '%s\n' "${@:2}" >>"$1"
+}
+
+# Empty stand-ins for what Bazel would download before it builds anything.
+write_stubs() {
+  local module rule
+  for module in rules_cc rules_java rules_license rules_proto rules_python buildozer platforms protobuf zlib \
+    apple_support; do
+    put "stubs/$module/MODULE.bazel" "module(name = '$module')"
+    put "stubs/$module/BUILD"
+    put .bazelrc "common:module --override_module=$module=%workspace%/stubs/$module"
+  done
+  for rule in cc_library cc_binary cc_toolchain cc_toolchain_suite; do
+    put stubs/rules_cc/cc/defs.bzl "$rule = native.$rule"
+  done
+  put stubs/rules_cc/cc/BUILD
+  put stubs/rules_java/java/BUILD
+  put stubs/rules_java/java/repositories.bzl 'def rules_java_dependencies(): pass' 'def rules_java_toolchains(): pass'
+  put stubs/rules_java/toolchains/BUILD
+  put stubs/rules_java/toolchains/local_java_repository.bzl 'def local_java_repository(**_): pass'
+  put stubs/rules_java/toolchains/jdk_build_file.bzl 'JDK_BUILD_TEMPLATE = ""'
+  put .bazelrc "common:workspace --override_repository=rules_cc=%workspace%/stubs/rules_cc" \
+    "common:workspace --override_repository=rules_java_builtin=%workspace%/stubs/rules_java"
+
+  # Bazel's own build files name a few platforms.
+  put stubs/platforms/os/BUILD 'constraint_setting(name = "os")' \
+    '[constraint_value(name = name, constraint_setting = ":os", visibility = ["//visibility:public"])' \
+    ' for name in ["linux", "osx", "macos", "windows", "freebsd", "openbsd", "android", "ios", "qnx"]]'
+}
+
+write_toolchain() {
+  mkdir toolchain
+  cat >toolchain/config.bzl <<EOF
+load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "tool_path")
+load("@profmend//:features.bzl", "profmend_feature")
+
+TOOLS = {"gcc": "clang", "cpp": "clang-cpp", "ld": "ld.lld", "gcov": "llvm-cov"} | {
+    tool: "llvm-" + tool for tool in ["ar", "nm", "objcopy", "objdump", "strip"]
+}
+
+def _impl(ctx):
+    return cc_common.create_cc_toolchain_config_info(
+        ctx = ctx,
+        toolchain_identifier = "clang",
+        target_system_name = "local",
+        target_cpu = "k8",
+        target_libc = "local",
+        compiler = "clang",
+        cxx_builtin_include_directories = ["/"],
+        tool_paths = [tool_path(name = name, path = "$LLVM_BINDIR/" + file) for name, file in TOOLS.items()],
+        features = [feature(name = "dbg"), feature(name = "supports_pic", enabled = True), profmend_feature()],
+    )
+
+config = rule(implementation = _impl, provides = [CcToolchainConfigInfo])
+EOF
+  cat >toolchain/BUILD <<'EOF'
+load(":config.bzl", "config")
+
+config(name = "config")
+filegroup(name = "none")
+cc_toolchain(
+    name = "clang",
+    toolchain_config = ":config",
+    all_files = ":none",
+    compiler_files = ":none",
+    dwp_files = ":none",
+    linker_files = ":none",
+    objcopy_files = ":none",
+    strip_files = ":none",
+)
+toolchain(name = "toolchain", toolchain = ":clang", toolchain_type = "@bazel_tools//tools/cpp:toolchain_type")
+platform(name = "platform")
+EOF
+  put .bazelrc 'common --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1' \
+    'build --extra_toolchains=//toolchain --platforms=//toolchain:platform --host_platform=//toolchain:platform' \
+    'build --copt=-O2 --copt=-fPIC --linkopt=-O2 --spawn_strategy=sandboxed'
+}
+
+# enter_workspace FOLDER: makes it. The last line of .bazelrc says whether it uses WORKSPACE or modules.
+enter_workspace() {
+  mkdir "$SCRATCH/$1"
+  cd "$SCRATCH/$1"
+  WORKSPACES+=("$PWD")
+  put .bazelrc 'startup --max_idle_secs=60' 'common --repository_disable_download --lockfile_mode=off' \
+    'common:workspace --noenable_bzlmod' "common:module --noenable_workspace --registry=file://$PWD/stubs"
+  # The sandbox has a /tmp of its own, which would hide a profmend that was built there.
+  put .bazelrc "build --sandbox_add_mount_pair=$PROFMEND_PREFIX"
+  write_from_page bazel.md MODULE.bazel
+  write_from_page bazel.md WORKSPACE
+  write_stubs
+  write_toolchain
+  put .bazelrc 'common --config=workspace'
+}
