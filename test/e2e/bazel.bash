@@ -2,8 +2,10 @@
 # shellcheck source=test/e2e/manual.bash
 source "$(dirname "${BASH_SOURCE[0]}")/manual.bash"
 
-command -v bazel >/dev/null || skip "Bazel 7 is not on PATH, and scripts/test could not install it"
-[ -z "${PROFMEND_SANITIZE:-}" ] || skip "Bazel is tested with the plain build"
+if ! command -v bazel >/dev/null; then
+  [ -z "${PROFMEND_REQUIRE_BAZEL:-}" ] || fail "Bazel 7 is not on PATH"
+  skip "Bazel 7 is not on PATH"
+fi
 
 # Each workspace has a server, and an output folder outside the scratch folder.
 WORKSPACES=()
