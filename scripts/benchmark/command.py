@@ -54,7 +54,8 @@ def _parser(known: dict[str, ModuleType]) -> argparse.ArgumentParser:
         epilog="sections:\n" + "".join(f"  {name:16}{str(module.__doc__).splitlines()[0]}\n"
                                        for name, module in known.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"default: {' '.join(DEFAULT_SECTIONS)}")
+    parser.add_argument("sections", nargs="*", metavar="SECTION",
+                        help=f"some of those below, or all (default: {' '.join(DEFAULT_SECTIONS)})")
     parser.add_argument("--pairs", type=_names, default=[], metavar="A,B", help="only these release pairs")
     parser.add_argument("--held-out", action="store_true", help="include the held-out pairs in the quick section")
     parser.add_argument("--pairs-file", type=Path, metavar="FILE",
@@ -75,14 +76,14 @@ def main() -> int:
     known = _sections()
     options = _parser(known).parse_args()
     try:
-        names = choose("section", options.sections, list(known), DEFAULT_SECTIONS)
+        names = choose("section", options.sections, [*known, "all"], DEFAULT_SECTIONS)
         selection = Selection(
             runpy.run_path(options.pairs_file)["PAIRS"] if options.pairs_file else pairs.PAIRS,
             options.pairs, options.held_out,
             [Kind(name) for name in choose("kind", options.kinds, [kind.value for kind in Kind])],
             Origin(options.origin), options.builds, options.measures, options.worst)
         lab = Lab(options.work, options.prefix, options.jobs, options.llvm_config, options.timing_round)
-        for name in names:
+        for name in known if "all" in names else names:
             for table in known[name].run(lab, selection):
                 print(table.markdown(), flush=True)
                 if options.update:

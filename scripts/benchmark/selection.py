@@ -27,6 +27,10 @@ class Selection:
         default = [name for name, pair in known.items() if held_out or self.held_out or not pair.held_out]
         return [known[name] for name in choose("pair", self.pair_names, list(known), default)]
 
+    def suffix(self, kind: Kind) -> str:
+        """Tells apart the names of the tables for each kind and origin of profile."""
+        return kind.value if self.origin is Origin.EXACT else f"{kind.value}-{self.origin.value}"
+
     def cases(self, lab: Lab, kind: Kind, held_out: bool = True) -> list[Case]:
         return [Case(lab, pair, kind, self.origin) for pair in self.pairs(held_out)]
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from .. import build, execution
 from ..build import Kind
 from ..builds import BUILDS, Built
-from ..case import Case, Origin
+from ..case import Case
 from ..groups import groups, label
 from ..lab import Lab
 from ..selection import Selection, choose
@@ -131,7 +131,7 @@ def run(lab: Lab, selection: Selection) -> Iterator[Table]:
         asked = choose("build", selection.build_names, list(BUILDS), LINE_BUILDS if kind is Kind.LINES else None)
         names = [name for name in BUILDS if name in ("none", *asked)]
         results = _results(lab, selection.cases(lab, kind), names, measures)
-        suffix = kind.value if selection.origin is Origin.EXACT else f"{kind.value}-{selection.origin.value}"
+        suffix = selection.suffix(kind)
         yield from (_table(suffix, key, names, results) for key in measures)
         if {"lost", "flow"} <= set(measures):
             yield _tracking(suffix, results)

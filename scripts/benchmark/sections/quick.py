@@ -29,11 +29,11 @@ def _score(case: Case, name: str) -> Score:
                  (case.call_error(profile), case.call_error(case.stale)))
 
 
-def _summary(kind: Kind, names: list[str], scores: dict[Case, list[Score]]) -> Table:
+def _summary(suffix: str, names: list[str], scores: dict[Case, list[Score]]) -> Table:
     def cell(fraction: tuple[float, float]) -> str:
         return f"{fraction[0]:.3f} {number(mean_ratio([fraction]), '.2f')}x"
 
-    rows = [[label(case), number(case.flow_error(case.drift_profile()) if kind is Kind.PROBES else None),
+    rows = [[label(case), number(case.flow_error(case.drift_profile()) if case.kind is Kind.PROBES else None),
              number(own[0].flow[1]), *(cell(score.flow) for score in own),
              number(own[0].calls[1]), *(cell(score.calls) for score in own)] for case, own in scores.items()]
     for group, members in groups(list(scores)).items():
@@ -41,7 +41,7 @@ def _summary(kind: Kind, names: list[str], scores: dict[Case, list[Score]]) -> T
         rows.append([f"mean: {group}", "", "",
                      *(number(mean_ratio(score.flow for score in column), ".2f") + "x" for column in columns), "",
                      *(number(mean_ratio(score.calls for score in column), ".2f") + "x" for column in columns)])
-    return Table(f"quick-{kind.value}", f"Error, and its ratio to the baseline's ({kind.value})",
+    return Table(f"quick-{suffix}", f"Error, and its ratio to the baseline's ({suffix})",
                  ["Pair", "drift", "flow: stock", *names, "calls: stale", *names], rows)
 
 
@@ -66,4 +66,4 @@ def run(lab: Lab, selection: Selection) -> Iterator[Table]:
         scores = dict(zip(cases, lab.each(lambda case: [_score(case, name) for name in names], cases)))
         if selection.worst:
             yield from (_worst_functions(case, names[-1], own[-1], selection.worst) for case, own in scores.items())
-        yield _summary(kind, names, scores)
+        yield _summary(selection.suffix(kind), names, scores)
