@@ -14,6 +14,7 @@ foreach(source ${programs})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 target_link_libraries(flow_test PRIVATE profmend_ir)
+target_link_libraries(machine_test PRIVATE profmend_sampler)
 
 # Each e2e/NAME.sh checks one behaviour on the real toolchain.
 file(GLOB scripts CONFIGURE_DEPENDS e2e/*.sh)
