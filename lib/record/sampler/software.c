@@ -5,6 +5,7 @@
 #include "record/sampler/software.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -12,9 +13,10 @@
 #include "record/sampler/bursts.h"
 #include "record/sampler/resume.h"
 #include "record/sampler/thread.h"
+#include "support/count.h"
 #include "support/process.h"
 
-enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80, LOOKS_IN_A_TURN = 16 };
 
 /* In seconds: the shortest pause between samples, and how long a running thread may take to reach the system
  * call that was foreseen. It never does when another thread has changed its course. */
@@ -23,8 +25,9 @@ static const double shortest_pause = 0.0005, patience = 0.05;
 typedef struct tracee {
   pid_t id;
   uint32_t index;
-  bool is_interrupted; /* The stop that we asked for is still to come. */
-  bool is_in_call;     /* Between the two stops of a system call. */
+  bool is_interrupted;      /* The stop that we asked for is still to come. */
+  bool is_in_call;          /* Between the two stops of a system call. */
+  uint32_t rest, rest_left; /* Turns that it sits out, having been found asleep. */
   double resumed;
   pm_resumption resumption;
   pm_sampled sampled;
@@ -78,7 +81,10 @@ static bool is_in_system_call(const struct user_regs_struct *registers) {
 
 static void take_sample(tracer *self, pm_sampled *thread, const struct user_regs_struct *registers) {
   uint64_t cpu_time = pm_thread_cpu_time(thread->id);
-  double seconds = cpu_time > thread->cpu_time ? (double)(cpu_time - thread->cpu_time) * 1e-9 : self->pause;
+  double seconds = (double)pm_count_subtract(cpu_time, thread->cpu_time) * 1e-9;
+  /* A first sample stands for a whole pause, and so also for threads that came and went unseen. */
+  if (!thread->cpu_time)
+    seconds = fmax(seconds, (self->pause - self->cost) * pm_thread_cpu_share(thread->id));
   thread->cpu_time = cpu_time;
   self->recent_progress += seconds;
   if (!is_in_system_call(registers))
@@ -145,18 +151,34 @@ static void on_stop(tracer *self, tracee *thread, int status) {
   resume(thread, 0);
 }
 
-/* Threads take turns, and one that sleeps is left asleep. In the end, only stopwatches are still taken off.
- */
+/* Looking costs microseconds too, so among many threads those that keep sleeping are looked at ever less. */
+static bool is_awake(const tracer *self, tracee *thread) {
+  if (thread->rest_left) {
+    thread->rest_left--;
+    return false;
+  }
+  bool is_runnable = pm_thread_is_runnable(thread->id);
+  thread->rest_left = thread->rest =
+      is_runnable ? 0 : PM_MIN(4 * thread->rest + 1, self->tracees.count / LOOKS_IN_A_TURN);
+  return is_runnable;
+}
+
+static bool may_interrupt(const tracer *self, const tracee *thread, double now) {
+  if (thread->is_interrupted || thread->resumption.is_active)
+    return false;
+  if (pm_sampled_is_awaited(&thread->sampled) && (thread->is_in_call || now - thread->resumed < patience))
+    return false;
+  return !self->is_over || thread->sampled.watch.is_running;
+}
+
+/* Threads take turns, and one that sleeps is left asleep. */
 static void interrupt_next(tracer *self, double now) {
   for (uint32_t tried = 0; tried < self->tracees.count; tried++) {
     tracee *thread = self->tracees.items[self->turn++ % self->tracees.count];
-    bool is_expected =
-        pm_sampled_is_awaited(&thread->sampled) && (thread->is_in_call || now - thread->resumed < patience);
-    if (thread->is_interrupted || thread->resumption.is_active || is_expected ||
-        (self->is_over && !thread->sampled.watch.is_running) || !pm_thread_is_runnable(thread->id))
-      continue;
-    thread->is_interrupted = !ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
-    return;
+    if (may_interrupt(self, thread, now) && is_awake(self, thread)) {
+      thread->is_interrupted = !ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
+      return;
+    }
   }
 }
 
@@ -225,7 +247,7 @@ bool pm_software_sample(pm_recorded *program, pm_scripts *scripts, double overhe
       .bursts = {.machine = pm_machine_new(scripts->modules, error), .tally = pm_tally_new(scripts)},
       .overhead = overhead,
       .cost = shortest_pause,
-      .pause = shortest_pause,
+      .pause = 2 * shortest_pause,
       .progress = shortest_pause,
       .own_time = pm_clock(CLOCK_PROCESS_CPUTIME_ID)};
   if (!self.bursts.machine)

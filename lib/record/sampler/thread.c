@@ -38,6 +38,13 @@ uint64_t pm_thread_cpu_time(pid_t thread) {
   return strtoull(text, NULL, 10);
 }
 
+double pm_thread_cpu_share(pid_t thread) {
+  char text[FILE_BYTES], *rest;
+  read_file(thread, "schedstat", text);
+  double running = (double)strtoull(text, &rest, 10), waiting = (double)strtoull(rest, NULL, 10);
+  return running > 0 ? running / (running + waiting) : 1;
+}
+
 static bool mask_holds(const char *status, const char *field, int signal) {
   const char *line = strstr(status, field);
   return line && strtoull(line + strlen(field), NULL, 16) >> (signal - 1) & 1;

@@ -18,5 +18,8 @@ bool pm_thread_is_runnable(pid_t thread);
 /* In nanoseconds; exact while the thread is stopped. 0 where the kernel keeps no such count. */
 uint64_t pm_thread_cpu_time(pid_t thread);
 
+/* The part of its runnable time in which it really ran, from 0 to 1. */
+double pm_thread_cpu_share(pid_t thread);
+
 /* Whether the signal would have no effect on it, by default or by its own choice. */
 bool pm_thread_ignores(pid_t thread, int signal);
