@@ -126,3 +126,35 @@ same_code() {
   done
   diff "$1.loaded" "$2.loaded" >&2 || fail "$1 and $2 differ in what is loaded"
 }
+
+# random_profile SEED OBJECT...: random counts on the objects' real probes, so that it is believed. Indirect calls
+# go to any function, whatever its type, and some have it inlined. A third of the checksums are stale.
+random_profile() {
+  local object guid rest
+  for object in "${@:2}"; do
+    llvm-modextract -n 0 "$object" -o first-module.bc
+    llvm-dis first-module.bc -o - | sed -En 's/^![0-9]+ = !\{i64 (-?[0-9]+), i64 ([0-9]+), !"([^"]+)"\}$/\1 name \2 \3/p'
+    opt -passes='lto<O1>' first-module.bc | llc -O1 |
+      sed -En 's/^\s*\.pseudoprobe\s+([0-9]+) ([0-9]+) ([0-9]).*/\1 probe \2 \3/p'
+  done | while read -r guid rest; do echo "g$((guid)) $rest"; done | sort -u |
+    awk -v seed="$1" '
+      function count() { return int(10 ^ (rand() * 7)) }
+      function body(self, indent,   id, callee) {
+        for (id = 1; id <= last[self]; id++) {
+          if (!((self, id) in type))
+            continue
+          callee = guids[1 + int(rand() * functions)]
+          print indent id ": " count() (type[self, id] == 1 ? " " name[callee] ":" count() : "")
+          if (type[self, id] == 1 && length(indent) < 3 && rand() < 0.5) {
+            callee = guids[1 + int(rand() * functions)]
+            print indent id ": " name[callee] ":" count()
+            body(callee, indent " ")
+          }
+        }
+        print indent "!CFGChecksum: " sum[self]
+      }
+      BEGIN { srand(seed) }
+      $2 == "name" { name[$1] = $4; sum[$1] = rand() < 0.33 ? 1 : $3; guids[++functions] = $1 }
+      $2 == "probe" { type[$1, $3] = $4; if ($3 > last[$1]) last[$1] = $3 }
+      END { for (i = 1; i <= functions; i++) { print name[guids[i]] ":" count() ":" count(); body(guids[i], " ") } }'
+}
