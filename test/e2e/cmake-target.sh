@@ -51,7 +51,7 @@ builds() {
   favours build/app left
   example_runs build/app
   example_runs build/other
-  [ -f build/report.json ] || fail "no report"
+  expect build/report.json work
 
   sleep 0.05
   cp right.prof app,1.prof
