@@ -2,6 +2,7 @@
 
 #include "match/moves.h"
 #include "match/parts.h"
+#include "match/sanity.h"
 #include "match/unchanged.h"
 
 /* A wrong count is worse than none: below this, a location is left to flow inference. */
@@ -25,7 +26,7 @@ static void count_agreements(comparison *self) {
     bool agrees = score >= (is_telling ? PM_SCORE_AGREES : PM_SCORE_AGREES / 2);
     if (!agrees && !is_telling && score >= 0)
       continue;
-    double weight = item->count > 0 ? 1 : 0.15;
+    double weight = item->count > 0 ? 1 : 0.1;
     self->agreements += agrees;
     self->disagreements += !agrees;
     /* Of two siblings that both agree, the one that agrees better is to win. */
@@ -54,6 +55,8 @@ static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing
     pm_alignment_add_moves(arena, &scorer, &anchors, &self.alignment);
     scorer.old_to_new = self.alignment.old_to_new;
   }
+  if (!old.has_code && scorer.has_probes && !scorer.has_same_checksum)
+    pm_alignment_drop_impossible(&scorer, &self.alignment);
   count_agreements(&self);
   return self;
 }
@@ -111,6 +114,13 @@ static void match_entries(const pm_matcher *matcher, comparison *self) {
     pm_alignment_set(alignment, old, new, (pm_choice){0, PM_SCORE_AGREES / 2});
 }
 
+static pm_link make_link(const pm_pair *pair, const pm_item *old, const pm_item *new, pm_choice choice) {
+  return (pm_link){
+      old->part,     new->part, old->site.location, new->site, confidence_of(choice) * pair->confidence,
+
+      new->is_opened};
+}
+
 static void link_items(pm_matcher *matcher, pm_pair *pair, const comparison *self) {
   /* Each part's items are in order, though other parts lie between them. */
   uint32_t *starts = PM_NEW(matcher->scratch, uint32_t, self->old.parts.count + 1);
@@ -129,13 +139,7 @@ static void link_items(pm_matcher *matcher, pm_pair *pair, const comparison *sel
     if (is_linked[i]) {
       const pm_item *old = &self->old.items.items[i],
                     *new = &self->new.items.items[self->alignment.old_to_new[i]];
-      pair->links.items[starts[old->part]++] =
-          (pm_link){old->part,
-                    new->part,
-                    old->site.location,
-                    new->site,
-                    confidence_of(self->alignment.choices[i]) * pair->confidence,
-                    new->is_opened};
+      pair->links.items[starts[old->part]++] = make_link(pair, old, new, self->alignment.choices[i]);
     }
 }
 

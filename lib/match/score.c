@@ -127,7 +127,8 @@ static int score_fingerprints(const pm_item *old, const pm_item *new) {
   int shared = __builtin_popcount(a & b), all = __builtin_popcount(a | b);
   if (a == b)
     return SAME_FINGERPRINT + PER_FINGERPRINT_BIT * PM_MIN(all, 5);
-  return (10 * shared - 4 * all) * PM_MIN(all, 5) * 7 / (10 * all);
+  /* From -5 for each bit when none is shared, to 5 when all are. */
+  return (10 * shared - 5 * all) * PM_MIN(all, 7) / all;
 }
 
 static int score_code(const pm_item *old, const pm_item *new) {

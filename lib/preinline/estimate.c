@@ -1,7 +1,7 @@
-/* Gives a context to the inlined bodies that placing left without one: the call is new, or the callee has no
- * base to take from. Had the callee been annotated before it was inlined, its branches would have brought
- * their weights along. So the body gets the callee's behaviour over all its contexts, scaled to the call,
- * and marked as a duplicate because no samples have moved. */
+/* Gives a context to the inlined bodies that placing left without one: the call has a count, but the callee
+ * has no base to take from. Had the callee been annotated before it was inlined, its branches would have
+ * brought their weights along. So the body gets the callee's behaviour over all its contexts, scaled to the
+ * call, and marked as a duplicate because no samples have moved. */
 #include "preinline/fitter.h"
 #include "preinline/sites.h"
 #include "profile/edit.h"
@@ -12,21 +12,6 @@ typedef struct estimator {
   const pm_profile *profile;
   const pm_profile *flat; /* Made when first needed, which is before anything has changed. */
 } estimator;
-
-/* How often the inlined call ran; 0 if that is unknown. In fresh code, a body without samples did not run. */
-static uint64_t count_calls(pm_fitter *fitter, const pm_context *host, const pm_body *inlined) {
-  pm_site_counts counts = pm_site_count(fitter->kind, host, inlined->site, inlined->name);
-  const pm_account *caller = pm_account_of(fitter, host->name);
-  if (counts.callee_calls || (caller->is_fresh && !fitter->kind.has_probes))
-    return counts.callee_calls;
-  uint32_t index = caller->shape ? pm_shape_find(caller->shape, inlined->site) : PM_NO_SITE;
-  const pm_site *site = index == PM_NO_SITE ? NULL : &caller->shape->sites.items[index];
-  if (site && site->kind == PM_SITE_INDIRECT_CALL)
-    return 0;
-  if (counts.is_known || caller->is_fresh || !site || site->leader == PM_NO_SITE)
-    return counts.count;
-  return pm_site_count(fitter->kind, host, caller->shape->sites.items[site->leader].location, NULL).count;
-}
 
 static void add_estimate(estimator *self, pm_context *host, const pm_body *inlined, uint64_t calls) {
   pm_fitter *fitter = self->fitter;
@@ -53,7 +38,7 @@ static void walk(estimator *self, pm_context *host, const pm_body *code) {
   PM_EACH (inlined, code->children) {
     if (pm_context_find(host, (*inlined)->site, (*inlined)->name))
       continue;
-    uint64_t calls = count_calls(self->fitter, host, *inlined);
+    uint64_t calls = pm_site_count(self->fitter->kind, host, (*inlined)->site, (*inlined)->name).callee_calls;
     if (calls)
       add_estimate(self, host, *inlined, calls);
   }

@@ -70,13 +70,12 @@ TEST(contexts_that_will_not_be_inlined_join_their_base) {
                     "f:50:1\n 2: 50 g:50\ng:50:50\n 1: 50\n");
 }
 
-TEST(a_new_call_gets_an_estimate_that_moves_nothing) {
-  const char *profile = "f:30:30\n 1: 30\nk:300:1\n 2: 300 g:300\ng:400:300\n 1: 300\n 2: 100\n";
-  const char *sketch = "f:0:0\n 1: 1\n 2: g:0\n  1: 1\nk:0:0\n 2: 1 g:0\ng:0:0\n 1: 1\n";
-  assert_profile_is(fit(profile, sketch, "f"),
-                    "f:70:30\n 1: 30\n 2: g:40\n  1: 30\n  2: 10\n  !Attributes: 4\n"
-                    "k:300:1\n 2: 300 g:300\ng:400:300\n 1: 300\n 2: 100\n");
-  assert_profile_is(fit(profile, sketch, NULL), profile);
+TEST(a_call_without_a_base_to_take_from_gets_an_estimate_that_moves_nothing) {
+  const char *sketch = "f:0:0\n 1: 1\n 2: g:0\n  1: 1\nk:0:0\n 2: g:0\n  1: 1\n";
+  assert_profile_is(
+      fit("f:60:30\n 1: 30\n 2: 30 g:30\nk:400:1\n 2: g:400\n  1: 300\n  2: 100\n", sketch, "f"),
+      "f:100:30\n 1: 30\n 2: 30\n 2: g:40\n  1: 30\n  2: 10\n  !Attributes: 4\n"
+      "k:400:1\n 2: g:400\n  1: 300\n  2: 100\n");
 }
 
 TEST(a_call_of_unknown_count_stays_unknown) {
@@ -239,7 +238,7 @@ int main(void) {
       cmocka_unit_test(shares_reach_every_depth_and_use_up_what_survives_only_inlined),
       cmocka_unit_test(a_kept_context_is_fitted_to_its_callee_s_own_code),
       cmocka_unit_test(contexts_that_will_not_be_inlined_join_their_base),
-      cmocka_unit_test(a_new_call_gets_an_estimate_that_moves_nothing),
+      cmocka_unit_test(a_call_without_a_base_to_take_from_gets_an_estimate_that_moves_nothing),
       cmocka_unit_test(a_call_of_unknown_count_stays_unknown),
       cmocka_unit_test(flow_sensitive_bits_are_folded_where_samples_move),
       cmocka_unit_test(indirect_calls_lose_impossible_targets_and_keep_their_count),
