@@ -168,7 +168,7 @@ static bool read_header(reader *self, span text) {
     context = pm_profile_add(profile, intern(self, text));
   else if (!length_of(text) || *--text.end != ']')
     return pm_fail(self->error, "the context lacks its closing ']'");
-  else if (!read_frames(self, text, &context))
+  else if (!read_frames(self, text, &context) || !context)
     return false;
   context->is_path = false;
   context->total = pm_count_add(context->total, total);

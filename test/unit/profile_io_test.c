@@ -92,8 +92,7 @@ TEST(md5_names_survive_text) {
 TEST(files_as_people_save_them_read_like_clean_ones) {
   const char *clean = "f:9:1\n 1: 4 g:2\n 2: g:5\n  1: 5\n 3: 0\n";
   const char *variants[] = {
-      "\xef\xbb\xbf"
-      "f:9:1\r\n 1: 4 g:2\r\n 2: g:5\r\n  1: 5\r\n 3: 0",
+      "\357\273\277f:9:1\r\n 1: 4 g:2\r\n 2: g:5\r\n  1: 5\r\n 3: 0",
       "f:9:1\r 1: 4 g:2\r 2: g:5\r  1: 5\r 3: 0\r",
       "\n# note\nf:9:1 \n\n 1:  4  g:2\t\n  # note\n 2: g:5\n \n  1: 5\n 3:0\n\n",
       "f:9:1\n\t1: 4 g:2\n\t2: g:5\n\t\t1: 5\n\t3: 0\n",
@@ -128,16 +127,11 @@ TEST(bad_text_is_refused_with_line_and_cause) {
       {"\xfflprofi\x81", "instrumentation"},
       {"PERFILE2", "llvm-profgen"},
       {"adcg*704", "gcov"},
-      {"\xff\xfe"
-       "f",
-       "UTF-8"},
+      {"\377\376f", "UTF-8"},
   };
   for (size_t i = 0; i < PM_LENGTH(cases); i++)
     assert_refused(cases[i][0], cases[i][1]);
-  assert_bytes_refused((pm_bytes){(const uint8_t *)"f\0:\0"
-                                                   "1\0",
-                                  6},
-                       "zero byte");
+  assert_bytes_refused((pm_bytes){(const uint8_t *)"f\0:\0x\0", 6}, "zero byte");
 }
 
 static const char *chain(unsigned depth, bool as_frames) {
