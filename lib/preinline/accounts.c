@@ -29,7 +29,6 @@ static void link_accounts(pm_fitter *fitter, pm_account *caller, pm_account *cal
 /* Makes every call count once, whatever the kind of profile: a duplicated context turns into the call that it
  * repeats, and a context-sensitive one replaces its call target. */
 static void count_calls_once(pm_fitter *fitter, pm_context *context) {
-  uint32_t kept = 0;
   PM_EACH (each, context->children) {
     pm_context *child = *each;
     if (!fitter->kind.is_context_sensitive)
@@ -39,16 +38,12 @@ static void count_calls_once(pm_fitter *fitter, pm_context *context) {
       if (fitter->kind.is_context_sensitive)
         pm_site_drop_target(fitter->kind, context, child->site, child->name);
     }
-    if (child->attributes & PM_DUPLICATED_INTO_BASE) {
-      pm_site_add_calls(fitter->arena, fitter->kind, context, child->site, child->name, child->head);
-      if (child->attributes & PM_SHOULD_BE_INLINED)
-        pm_account_of(fitter, child->name)->is_fresh = false;
-    } else {
+    if (!(child->attributes & PM_DUPLICATED_INTO_BASE))
       count_calls_once(fitter, child);
-      context->children.items[kept++] = child;
-    }
+    else if (child->attributes & PM_SHOULD_BE_INLINED)
+      pm_account_of(fitter, child->name)->is_fresh = false;
   }
-  context->children.count = kept;
+  pm_context_drop_duplicates(fitter->arena, fitter->kind, context);
 }
 
 /* Adds an edge wherever samples may move, and returns those of the context and all below it. */

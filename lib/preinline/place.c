@@ -112,20 +112,12 @@ static void accept(placer *self, const pm_candidate *call) {
 /* The root is in order again before anything joins it, as it may be the callee itself. */
 static void hand_over_refused(placer *self) {
   pm_fitter *fitter = self->fitter;
-  PM_EACH (each, self->refused) {
-    const pm_candidate *call = *each;
-    if (!call->context->is_path)
-      pm_site_add_calls(fitter->arena, fitter->kind, call->host, call->site, call->callee->name, call->count);
-    call->context->name = NULL;
-  }
-  PM_EACH (host, self->hosts) {
-    uint32_t kept = 0;
-    PM_EACH (child, (*host)->children)
-      if ((*child)->name)
-        (*host)->children.items[kept++] = *child;
-    (*host)->children.count = kept;
-  }
+  PM_EACH (call, self->refused)
+    (*call)->context->attributes |= PM_DUPLICATED_INTO_BASE;
+  PM_EACH (host, self->hosts)
+    pm_context_drop_duplicates(fitter->arena, fitter->kind, *host);
   PM_EACH (call, self->refused) {
+    (*call)->context->attributes = 0;
     uint64_t folded = pm_context_fold(fitter->arena, fitter->kind, (*call)->context);
     fitter->findings->fs_kept = pm_count_subtract(fitter->findings->fs_kept, folded);
     pm_account_deposit(fitter, (*call)->callee, (*call)->context);

@@ -5,9 +5,9 @@
 #include "support/count.h"
 
 enum {
-  /* LLVM's loader: its hot threshold of 3000 at 5 an instruction, and the share that a further target of an
-   * indirect call needs. */
+  /* The largest hot callee that LLVM's loader inlines by default, at its cost of 5 an instruction. */
   LOADER_HOT_SIZE = 600,
+  /* The share of an indirect call that the loader asks of each target after the first. */
   LOADER_TARGET_PERCENT = 25,
 
   /* Leaves room below PM_CONTEXT_DEPTH_LIMIT for the callee's own inline tree. */
@@ -28,29 +28,47 @@ uint64_t pm_policy_budget(const pm_account *root) {
   return PM_MIN(PM_MAX(GROWTH_FACTOR * size, SMALLEST_BUDGET), LARGEST_BUDGET);
 }
 
+static uint64_t total_of(const pm_context *context) {
+  uint64_t total = context->total;
+  PM_EACH (child, context->children)
+    total = pm_count_add(total, total_of(*child));
+  return total;
+}
+
 /* The instructions that the context shows never to run. Constant arguments remove many of them. */
-static uint64_t idle_size(pm_profile_kind kind, const pm_context *context, const pm_body *body) {
-  uint64_t size = 0;
+typedef struct idle_size {
+  uint64_t blocks;
+  uint64_t bodies; /* Whole inlined bodies. */
+} idle_size;
+
+static void add_idle_size(pm_profile_kind kind, const pm_context *context, const pm_body *body,
+                          idle_size *idle) {
   PM_EACH (cost, body->costs) {
     pm_site_counts counts = pm_site_count(kind, context, cost->location, NULL);
     if (counts.is_known && !counts.count)
-      size += cost->size;
+      idle->blocks += cost->size;
   }
   PM_EACH (inlined, body->children) {
     const pm_context *child = pm_context_find(context, (*inlined)->site, (*inlined)->name);
-    if (child)
-      size += idle_size(kind, child, *inlined);
+    if (child && total_of(child))
+      add_idle_size(kind, child, *inlined, idle);
     else if (!pm_site_count(kind, context, (*inlined)->site, NULL).count)
-      size += (*inlined)->size;
+      idle->bodies += (*inlined)->size;
   }
-  return size;
+}
+
+static idle_size idle_size_of(const pm_fitter *fitter, const pm_candidate *candidate) {
+  const pm_context *context = candidate->context ? candidate->context : candidate->callee->base;
+  idle_size idle = {0};
+  if (context)
+    add_idle_size(fitter->kind, context, candidate->callee->definition->body, &idle);
+  return idle;
 }
 
 static uint64_t size_of(const pm_fitter *fitter, const pm_candidate *candidate) {
-  const pm_body *body = candidate->callee->definition->body;
-  const pm_context *context = candidate->context ? candidate->context : candidate->callee->base;
-  uint64_t idle = context ? idle_size(fitter->kind, context, body) : 0;
-  return pm_count_subtract(body->size, idle * (100 - IDLE_PERCENT) / 100);
+  idle_size idle = idle_size_of(fitter, candidate);
+  return pm_count_subtract(candidate->callee->definition->body->size,
+                           (idle.blocks + idle.bodies) * (100 - IDLE_PERCENT) / 100);
 }
 
 double pm_policy_priority(const pm_fitter *fitter, const pm_candidate *candidate) {
@@ -83,13 +101,6 @@ static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_cand
   return !calls_another(fitter, pm_account_of(fitter, candidate->host->name)->shape, candidate);
 }
 
-static uint64_t total_of(const pm_context *context) {
-  uint64_t total = context->total;
-  PM_EACH (child, context->children)
-    total = pm_count_add(total, total_of(*child));
-  return total;
-}
-
 /* With lines the loader judges a context by its total, with probes by its entries. */
 static bool loader_inlines(const pm_fitter *fitter, const pm_candidate *candidate) {
   bool is_hot =
@@ -105,9 +116,13 @@ static bool is_worthwhile(const pm_fitter *fitter, const pm_candidate *candidate
   return candidate->count > fitter->cold && (double)size <= PM_MIN(allowed, LARGEST_SIZE);
 }
 
+/* An earlier pre-inliner counted on a compiler that has the profile, and so leaves cold calls alone. One that
+ * had none has inlined them into the callee, and each copy of it would now carry them along. */
 static bool stands_decided(pm_fitter *fitter, const pm_candidate *candidate) {
-  return candidate->context && candidate->context->attributes & PM_SHOULD_BE_INLINED &&
-         !pm_call_is_reopened(fitter, pm_account_of(fitter, candidate->host->name), candidate->callee);
+  if (!candidate->context || !(candidate->context->attributes & PM_SHOULD_BE_INLINED) ||
+      pm_call_is_reopened(fitter, pm_account_of(fitter, candidate->host->name), candidate->callee))
+    return false;
+  return idle_size_of(fitter, candidate).bodies <= CALL_SIZE;
 }
 
 bool pm_policy_accepts(pm_fitter *fitter, const pm_account *root, const pm_candidate *candidate,

@@ -39,15 +39,29 @@ pm_site_counts pm_site_count(pm_profile_kind kind, const pm_context *context, pm
   return counts;
 }
 
-void pm_site_add_calls(pm_arena *arena, pm_profile_kind kind, pm_context *context, pm_location site,
-                       const pm_name *callee, uint64_t calls) {
-  pm_record *record = pm_records_add(arena, &context->records, site);
-  if (!calls)
+void pm_context_drop_duplicates(pm_arena *arena, pm_profile_kind kind, pm_context *host) {
+  pm_records calls = {0};
+  uint32_t kept = 0;
+  PM_EACH (each, host->children) {
+    pm_context *child = *each;
+    if (!(child->attributes & PM_DUPLICATED_INTO_BASE)) {
+      host->children.items[kept++] = child;
+    } else if (!child->is_path) {
+      pm_record *call = pm_records_add(arena, &calls, child->site);
+      if (child->head)
+        pm_record_add(arena, call, child->name)->count = child->head;
+    }
+  }
+  host->children.count = kept;
+  if (!calls.count)
     return;
-  pm_target *target = pm_record_add(arena, record, callee);
-  target->count = pm_count_add(target->count, calls);
-  pm_site_counts counts = pm_site_count(kind, context, site, NULL);
-  record->count = pm_count_add(record->count, pm_count_subtract(counts.calls, counts.count));
+  pm_records_append(arena, &host->records, &calls);
+  pm_records_sort(arena, &host->records);
+  PM_EACH (call, calls) {
+    pm_site_counts counts = pm_site_count(kind, host, call->location, NULL);
+    pm_record *record = pm_records_find(&host->records, call->location);
+    record->count = pm_count_add(record->count, pm_count_subtract(counts.calls, counts.count));
+  }
 }
 
 void pm_site_drop_target(pm_profile_kind kind, pm_context *context, pm_location site, const pm_name *callee) {

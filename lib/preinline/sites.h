@@ -19,9 +19,9 @@ typedef struct pm_site_counts {
 pm_site_counts pm_site_count(pm_profile_kind kind, const pm_context *context, pm_location site,
                              const pm_name *callee);
 
-/* Adds to a target, and raises the site's count to the sum of its targets. */
-void pm_site_add_calls(pm_arena *arena, pm_profile_kind kind, pm_context *context, pm_location site,
-                       const pm_name *callee, uint64_t calls);
+/* Turns each child marked PM_DUPLICATED_INTO_BASE into a call target with its head count, and raises the
+ * site's count to the sum of its targets. */
+void pm_context_drop_duplicates(pm_arena *arena, pm_profile_kind kind, pm_context *host);
 
 /* The site keeps its count. */
 void pm_site_drop_target(pm_profile_kind kind, pm_context *context, pm_location site, const pm_name *callee);

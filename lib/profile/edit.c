@@ -110,17 +110,3 @@ uint64_t pm_profile_samples(const pm_profile *profile) {
     sum = pm_count_add(sum, pm_context_samples(*root));
   return sum;
 }
-
-static void update_totals(pm_context *context, bool is_nested) {
-  context->total = pm_records_samples(&context->records);
-  PM_EACH (child, context->children) {
-    update_totals(*child, is_nested);
-    if (is_nested)
-      context->total = pm_count_add(context->total, (*child)->total);
-  }
-}
-
-void pm_profile_update_totals(pm_profile *profile) {
-  PM_EACH (root, profile->roots)
-    update_totals(*root, !profile->kind.is_context_sensitive);
-}

@@ -25,6 +25,3 @@ uint64_t pm_records_samples(const pm_records *records);
 /* The same for a context and all below it, without contexts marked PM_DUPLICATED_INTO_BASE. */
 uint64_t pm_context_samples(const pm_context *context);
 uint64_t pm_profile_samples(const pm_profile *profile);
-
-/* Sets each total to the sum of the context's counts, with its children's totals if the profile is nested. */
-void pm_profile_update_totals(pm_profile *profile);

@@ -144,6 +144,12 @@ TEST(earlier_decisions_stand_until_the_code_changes) {
                     "g:2:2\n 1: 2\nh:0:0\n 1: 0\n");
 }
 
+TEST(an_earlier_decision_falls_when_the_callee_carries_cold_inlined_code) {
+  const char *profile = "f:20:1\n 2: g:20\n  1: 20\n  !Attributes: 2\n";
+  assert_profile_is(fit(profile, "f:0:0\n 2: 1 g:0\ng:0:0\n 1: 5\n 2: h:0\n  1: 200\n", NULL),
+                    "f:20:1\n 2: 20 g:20\ng:20:20\n 1: 20\n");
+}
+
 TEST(deep_recursion_ends_in_the_base) {
   pm_profile *profile = test_profile("[f]:1:1\n 1: 1\n");
   pm_context *leaf = profile->roots.items[0];
@@ -247,6 +253,7 @@ int main(void) {
       cmocka_unit_test(the_budget_goes_to_the_best_calls_first),
       cmocka_unit_test(code_that_is_idle_in_a_context_counts_for_less),
       cmocka_unit_test(earlier_decisions_stand_until_the_code_changes),
+      cmocka_unit_test(an_earlier_decision_falls_when_the_callee_carries_cold_inlined_code),
       cmocka_unit_test(deep_recursion_ends_in_the_base),
       cmocka_unit_test(every_block_of_every_function_keeps_its_samples),
       cmocka_unit_test(an_edit_to_one_caller_leaves_the_others_alone),
