@@ -14,6 +14,7 @@ from ..program import Program
 from ..selection import Selection, choose
 from ..tables import Table, against, number
 
+DEFAULT_PAIRS = ["nlohmann-3.12", "fmt-10", "boost-json", "libiberty", "llvm-demangle", "zlib"]
 FRAME_POINTERS = ["-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer"]
 
 
@@ -76,7 +77,9 @@ def run(lab: Lab, selection: Selection) -> Iterator[Table]:
     def measure(case: Case) -> dict[str, Ratios]:
         return dict(zip(names, lab.each(lambda name: _ratios(BUILDS[name](case)), names)))
 
-    cases = selection.cases(lab, Kind.PROBES)
+    pairs = selection.pairs()
+    usual = [] if selection.pair_names else [pair for pair in pairs if pair.name in DEFAULT_PAIRS]
+    cases = [Case(lab, pair) for pair in usual or pairs]
     results = dict(zip(cases, lab.each(measure, cases)))
     means = {name: _mean(results, name) for name in names}
     rows = {label(case): row for case, row in results.items()} | {"*geometric mean*": means}
