@@ -1,6 +1,15 @@
 #include "record/mappings.h"
 
+#include <sys/stat.h>
+
 #include "support/hash.h"
+
+uint64_t pm_code_file_version(const char *path) {
+  struct stat status;
+  return stat(path, &status)
+             ? 0
+             : pm_hash_add(pm_hash_bytes(&status.st_mtim, sizeof status.st_mtim), (uint64_t)status.st_size);
+}
 
 void pm_mappings_add(pm_code_modules *modules, pm_mappings *mappings, uint64_t start, uint64_t size,
                      uint64_t offset, const char *path) {
@@ -10,7 +19,8 @@ void pm_mappings_add(pm_code_modules *modules, pm_mappings *mappings, uint64_t s
   pm_code_module **slot = (pm_code_module **)pm_map_slot(arena, &modules->by_path, pm_hash_text(path));
   if (!*slot) {
     *slot = PM_NEW(arena, pm_code_module, 1);
-    **slot = (pm_code_module){pm_arena_string(arena, path), modules->list.count + 1, offset, offset};
+    **slot = (pm_code_module){pm_arena_string(arena, path), modules->list.count + 1,
+                              pm_code_file_version(path), offset, offset};
     PM_PUSH(arena, modules->list, *slot);
   }
   pm_code_module *module = *slot;

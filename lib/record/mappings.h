@@ -21,6 +21,7 @@ static inline uint64_t pm_code_place_offset(pm_code_place place) {
 typedef struct pm_code_module {
   const char *path;
   uint32_t number;        /* Its index plus one. */
+  uint64_t version;       /* Of the file when it was first seen. */
   uint64_t offset, limit; /* The part of the file that was mapped as code. */
 } pm_code_module;
 
@@ -42,6 +43,9 @@ typedef struct pm_mapping {
 
 /* The code of one process. Later mappings hide earlier ones. */
 typedef PM_VECTOR(pm_mapping) pm_mappings;
+
+/* A number that changes when the file is written or replaced. */
+uint64_t pm_code_file_version(const char *path);
 
 void pm_mappings_add(pm_code_modules *modules, pm_mappings *mappings, uint64_t start, uint64_t size,
                      uint64_t offset, const char *path);

@@ -13,6 +13,7 @@ pm_script *pm_scripts_get(pm_scripts *scripts, uint32_t module) {
   if (!*slot) {
     *slot = PM_NEW(scripts->arena, pm_script, 1);
     (*slot)->binary = scripts->modules->list.items[module - 1]->path;
+    (*slot)->version = scripts->modules->list.items[module - 1]->version;
     PM_PUSH(scripts->arena, scripts->list, *slot);
   }
   return *slot;
@@ -71,6 +72,7 @@ bool pm_scripts_finish(pm_scripts *scripts, pm_error *error) {
     script->file = NULL;
     write_string(&index, script->binary);
     write_string(&index, script->path);
+    pm_buffer_u64(&index, script->version);
     pm_buffer_uleb(&index, script->samples);
     pm_buffer_uleb(&index, script->framed);
     pm_buffer_uleb(&index, script->frameless);
@@ -93,6 +95,7 @@ bool pm_scripts_load(pm_scripts *scripts, pm_error *error) {
     pm_script *script = PM_NEW(scripts->arena, pm_script, 1);
     script->binary = pm_arena_string(scripts->arena, pm_cursor_string(&cursor));
     script->path = pm_arena_string(scripts->arena, pm_cursor_string(&cursor));
+    script->version = pm_cursor_u64(&cursor);
     script->samples = pm_cursor_uleb(&cursor);
     script->framed = pm_cursor_uleb(&cursor);
     script->frameless = pm_cursor_uleb(&cursor);

@@ -22,6 +22,7 @@ typedef struct pm_branch_sample {
 
 typedef struct pm_script {
   const char *binary, *path;
+  uint64_t version;   /* Of the binary that was sampled. */
   uint64_t samples;   /* Independent looks at the program that found it in this module. */
   uint64_t framed;    /* Evidence for frame pointers in this module... */
   uint64_t frameless; /* ...and against them. */

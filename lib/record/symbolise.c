@@ -9,8 +9,6 @@
 #include "support/file.h"
 #include "support/process.h"
 
-#define BUILD_ADVICE "Build with -gline-tables-only -fpseudo-probe-for-profiling, and do not strip"
-
 typedef struct sampled_binary {
   const pm_script *script;
   const char *path;
@@ -60,10 +58,11 @@ static bool choose_binaries(const pm_recording *recording, sampled_binaries *cho
   if (!busiest)
     return wanted ? pm_fail(error, "no sample fell in a binary named %s", basename(wanted))
                   : pm_fail(error, "the program ended before a sample was taken. Give it more work");
-  return pm_fail(error,
-                 "no sample fell in a binary with line tables; most were in %s. " BUILD_ADVICE
-                 ", and let the program run for some seconds",
-                 wanted ? wanted : busiest->binary);
+  return pm_fail(
+      error,
+      "no sample fell in a binary with line tables; most were in %s. Build with -gline-tables-only "
+      "-fpseudo-probe-for-profiling, do not strip, and let the program run for some seconds",
+      wanted ? wanted : busiest->binary);
 }
 
 static bool wants_contexts(const pm_recording *recording, const sampled_binary *hottest) {
@@ -126,6 +125,8 @@ bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
     pm_profile *profile = NULL;
     if (binary->has_probes != binaries.items->has_probes)
       pm_fail(error, "%s has no pseudo-probes, unlike %s", binary->path, binaries.items->path);
+    else if (!recording->options->binary && binary->script->version != pm_code_file_version(binary->path))
+      pm_fail(error, "%s was replaced while it was being recorded", binary->path);
     else
       profile = generate(recording, binary, wants_contexts(recording, binaries.items), error);
     if (!profile && binary == binaries.items)
@@ -137,5 +138,8 @@ bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
   }
   *error->message = 0;
   return recording->profile ||
-         pm_fail(error, "%s: no sample fell in code with line tables. " BUILD_ADVICE, binaries.items->path);
+         pm_fail(
+             error,
+             "%s: no sample fell in a function that its debug information describes. Build with -fpseudo-probe-for-profiling or -fdebug-info-for-profiling",
+             binaries.items->path);
 }

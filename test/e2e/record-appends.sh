@@ -36,6 +36,8 @@ expect app.prof.new '^first:[1-9]'
 refused 'absent: cannot run: No such file' record -o app.prof -- ./absent
 llvm-strip app -o stripped
 refused 'no sample fell in a binary with line tables.*-gline-tables-only' record -o app.prof -- ./stripped
+cp app copy
+refused 'copy was replaced while it was being recorded' record -o app.prof -- sh -c './copy; cp changed copy'
 cmp app.prof kept.prof
 
 # These are refused before the program runs.

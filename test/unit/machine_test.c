@@ -12,18 +12,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "record/sampler/machine.h"
+#include "record/sampler/tally.h"
 #include "record/sampler/thread.h"
 
 #define SUBJECT __attribute__((noinline, no_sanitize("address", "undefined"))) static void
 
 typedef void subject(uint64_t *result);
 
+static pm_code_modules modules;
 static pm_machine *machine;
 
 /* Calls the function, with 0 for its return address: there the machine stops. */
 static const pm_trace *run(subject *function, uint64_t *result) {
-  static pm_code_modules modules;
   static _Alignas(16) uint64_t stack[1 << 16];
   static pm_vector_state vectors = {.bytes[24] = 0x80, .bytes[25] = 0x1f}; /* MXCSR as a process starts. */
   modules.arena = test_arena();
@@ -34,7 +34,7 @@ static const pm_trace *run(subject *function, uint64_t *result) {
   struct user_regs_struct registers = {.rip = (uintptr_t)function,
                                        .rdi = (uintptr_t)result,
                                        .rsp = (uintptr_t)&stack[PM_LENGTH(stack) - 1],
-                                       .cs = 0x33};
+                                       .cs = PM_CODE_SEGMENT_64};
   syscall(SYS_arch_prctl, ARCH_GET_FS, &registers.fs_base);
   return pm_machine_run(machine, getpid(), &registers, &vectors, PM_TRACE_INSTRUCTION_LIMIT);
 }
@@ -123,8 +123,7 @@ TEST(faults_and_system_calls_end_a_run_and_nothing_else) {
 
 SUBJECT loop_in_place(uint64_t *result) {
   (void)result;
-  __asm__ volatile("mov $1000, %%ecx; 1: dec %%ecx; jnz 1b" : : : "rcx", "cc");
-  __asm__ volatile("ud2");
+  __asm__ volatile("mov $1000, %%ecx; 1: dec %%ecx; jnz 1b; ud2" : : : "rcx", "cc");
 }
 
 TEST(a_trace_holds_each_taken_branch) {
@@ -152,6 +151,40 @@ TEST(a_landmark_is_reached_there_for_the_first_time) {
   assert_int_equal(*(const uint8_t *)pm_as_pointer(trace->landmark.address), 0xeb); /* jmp */
 }
 
+SUBJECT loop_elsewhere(uint64_t *result) {
+  (void)result;
+  __asm__ volatile("mov $1000, %%edx; 1: dec %%edx; jnz 1b; ud2" : : : "rdx", "cc");
+}
+
+/* A burst of the function that stands for a millisecond, and was found to run at that speed. */
+static void tally_at_speed(pm_tally *tally, subject *function, double speed) {
+  pm_burst burst = {.nanoseconds = 1e6};
+  const pm_trace *trace = run(function, NULL);
+  pm_tally_trace(tally, &burst, machine, trace);
+  pm_tally_speed(&burst, trace->instructions, (double)trace->instructions / speed);
+  pm_tally_burst(tally, &burst);
+  pm_buffer_free(&burst.runs);
+}
+
+TEST(equal_times_count_in_proportion_to_speed) {
+  char *text;
+  size_t size;
+  pm_scripts scripts = {.arena = test_arena(), .modules = &modules};
+  pm_tally *tally = pm_tally_new(&scripts);
+  tally_at_speed(tally, loop_in_place, 2);
+  tally_at_speed(tally, loop_elsewhere, 8);
+  FILE *file = scripts.list.items[0]->file = open_memstream(&text, &size);
+  pm_tally_write(tally);
+  fclose(file);
+
+  /* Two instructions a round, and 64 rounds a count. */
+  const long slow = 1000000 * 2 / 2 / 64;
+  assert_in_range(strtol(text, NULL, 10), slow * 0.99, slow);
+  char *second = strchr(strstr(text, " 0x"), '\n');
+  assert_in_range(strtol(second, NULL, 10), 4 * slow * 0.99, 4 * slow);
+  free(text);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(integer_arithmetic_and_conditions_agree),
@@ -160,6 +193,7 @@ int main(void) {
       cmocka_unit_test(faults_and_system_calls_end_a_run_and_nothing_else),
       cmocka_unit_test(a_trace_holds_each_taken_branch),
       cmocka_unit_test(a_landmark_is_reached_there_for_the_first_time),
+      cmocka_unit_test(equal_times_count_in_proportion_to_speed),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,9 @@
 /* A trap costs microseconds, so a sample takes just one: the machine works out the stopped thread's next
  * hundred thousand instructions on a copy, and the thread goes on untouched.
  *
- * The machine cannot know the result of a system call. There the thread itself runs to the end of that call,
- * and the burst goes on from its real state; else the code that follows a call would seldom be seen.
+ * The machine cannot know the result of a system call, or of a few rare instructions. There the thread itself
+ * runs past that point, and the burst goes on from its real state; else the code that follows would seldom be
+ * seen.
  *
  * Bursts start at random times, so they favour slow code: a phase that misses the cache gets several times
  * the samples of one that runs as many instructions from it. A profile counts executions, so some bursts are
@@ -16,7 +17,7 @@
 #include "record/sampler/thread.h"
 
 /* In instructions. The stops around a timing take as long as 200,000 of them, and vary by a fifth. */
-enum { BURST_LENGTH = 150000, TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, SYSTEM_CALL_COST = 15000 };
+enum { BURST_LENGTH = 150000, TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, STOP_COST = 15000 };
 
 /* In each round of bursts, the first times the stops alone, and the second is long. */
 enum { BLANK_TURN, TIMED_TURN, TURNS = 6 };
@@ -36,12 +37,15 @@ static void run_ahead(pm_bursts *bursts, pm_sampled *thread, const struct user_r
   ptrace(PTRACE_GETREGSET, thread->id, pm_as_pointer(NT_X86_XSTATE), &vectors);
   const pm_trace *trace =
       pm_machine_run(bursts->machine, thread->id, registers, &bursts->vectors, (uint64_t)thread->budget);
-  thread->budget -= (int64_t)trace->instructions + SYSTEM_CALL_COST;
-  if (trace->end != PM_TRACE_SYSTEM_CALL)
-    thread->budget = 0;
+  thread->budget -= (int64_t)trace->instructions + STOP_COST;
   pm_tally_trace(bursts->tally, &thread->burst, bursts->machine, trace);
-  if (trace->landmark.instructions >= SHORTEST_TIMING)
+  thread->is_passing = trace->end == PM_TRACE_UNSUPPORTED && thread->budget > 0;
+  if (thread->is_passing)
+    pm_stopwatch_start(&thread->watch, thread->id, (pm_landmark){.address = trace->sequel, .is_code = true});
+  else if (trace->landmark.instructions >= SHORTEST_TIMING)
     pm_stopwatch_start(&thread->watch, thread->id, trace->landmark);
+  if (trace->end != PM_TRACE_SYSTEM_CALL && !(thread->is_passing && thread->watch.is_running))
+    thread->budget = 0;
 }
 
 void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers,
@@ -50,7 +54,7 @@ void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_re
   thread->budget = turn == TIMED_TURN ? TIMED_LENGTH : BURST_LENGTH;
   thread->burst.nanoseconds = nanoseconds;
   run_ahead(bursts, thread, registers);
-  if (turn == BLANK_TURN)
+  if (turn == BLANK_TURN && !thread->watch.is_running)
     pm_stopwatch_start(&thread->watch, thread->id, (pm_landmark){.address = registers->rip, .is_code = true});
   end_if_done(bursts, thread);
 }
@@ -74,11 +78,16 @@ static double median_blank(const pm_bursts *bursts) {
   return count ? (double)sorted[(count - 1) / 2] : 0;
 }
 
-void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, bool has_rung) {
+void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers,
+                          bool has_rung) {
   if (!thread->watch.is_running)
     return;
   uint64_t elapsed = pm_stopwatch_stop(&thread->watch, thread->id), instructions = thread->watch.instructions;
-  if (has_rung && elapsed && instructions) {
+  if (thread->is_passing && has_rung) {
+    run_ahead(bursts, thread, registers);
+  } else if (thread->is_passing) {
+    thread->budget = 0;
+  } else if (has_rung && elapsed && instructions) {
     double net = PM_MAX((double)elapsed - median_blank(bursts), (double)elapsed / 3);
     pm_tally_speed(&thread->burst, instructions, net);
   } else if (has_rung) {

@@ -9,8 +9,9 @@ typedef struct pm_sampled {
   pid_t id;
   uint64_t cpu_time; /* At the start of its last burst. */
   pm_burst burst;
-  int64_t budget; /* In instructions. Positive while the burst waits for the end of a system call. */
+  int64_t budget; /* In instructions. Positive while the burst waits for the thread to get past one. */
   pm_stopwatch watch;
+  bool is_passing; /* The watch times nothing, and only stops the thread after an unsupported instruction. */
 } pm_sampled;
 
 enum { PM_BLANK_TIMINGS = 9 };
@@ -35,7 +36,8 @@ void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_re
 
 /* For the end of a system call, and for any other stop of an awaited thread. */
 void pm_bursts_continue(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers);
-void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, bool has_rung);
+void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers,
+                          bool has_rung);
 
 /* Counts what the thread's burst has seen, if it has one. */
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread);

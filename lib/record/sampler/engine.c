@@ -197,10 +197,9 @@ static inline outcome run_block(pm_engine *engine, const pm_block *block, uint64
       return pop(engine, next) ? BRANCHED : STOPPED;
     case PM_FALL_THROUGH:
       return FELL_THROUGH;
-    case PM_SYSTEM_CALL:
-      engine->trace.end = PM_TRACE_SYSTEM_CALL;
-      return STOPPED;
     default:
+      engine->trace.end = step->operation == PM_SYSTEM_CALL ? PM_TRACE_SYSTEM_CALL : PM_TRACE_UNSUPPORTED;
+      engine->trace.sequel = *next;
       return STOPPED;
     }
     if (!ok)

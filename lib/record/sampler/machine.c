@@ -15,7 +15,7 @@
 #include "support/hash.h"
 
 /* A run that touches more pages ends there. */
-enum { PAGE_LIMIT = PM_ENGINE_PAGES, DIRECTION_FLAG = 1 << 10, CODE_SEGMENT_64 = 0x33 };
+enum { PAGE_LIMIT = PM_ENGINE_PAGES, DIRECTION_FLAG = 1 << 10 };
 
 /* The kernel's clock data, which the vDSO reads. No process can read another's, but all have the same. */
 typedef struct clock_pages {
@@ -166,7 +166,7 @@ const pm_trace *pm_machine_run(pm_machine *machine, pid_t thread, const struct u
                                const pm_vector_state *vectors, uint64_t instructions) {
   pm_engine *engine = &machine->engine;
   engine->trace = (pm_trace){.transfers = engine->trace.transfers, .end = PM_TRACE_STUCK};
-  if (registers->eflags & DIRECTION_FLAG || registers->cs != CODE_SEGMENT_64)
+  if (registers->eflags & DIRECTION_FLAG || registers->cs != PM_CODE_SEGMENT_64)
     return &engine->trace;
   engine->registers = registers_from(registers);
   engine->program_vectors = *vectors;

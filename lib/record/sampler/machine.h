@@ -17,7 +17,8 @@ typedef struct pm_transfer {
 typedef enum pm_trace_end {
   PM_TRACE_FULL,
   PM_TRACE_SYSTEM_CALL,
-  PM_TRACE_STUCK, /* At an instruction or an address that the machine cannot follow. */
+  PM_TRACE_UNSUPPORTED, /* At an instruction that only the thread itself can carry out. */
+  PM_TRACE_STUCK,       /* At a fault, or at an address that the machine cannot follow. */
 } pm_trace_end;
 
 /* An address that the thread first runs, reads or writes after that many instructions. */
@@ -31,6 +32,7 @@ typedef struct pm_trace {
   size_t count;
   uint64_t instructions;
   pm_trace_end end;
+  uint64_t sequel;      /* The address after a system call or an unsupported instruction. */
   pm_landmark landmark; /* The last one. */
 } pm_trace;
 

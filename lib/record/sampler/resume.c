@@ -150,6 +150,8 @@ static bool can_repeat(uint64_t call) {
 }
 
 void pm_resumption_begin(pm_resumption *resumption, pid_t thread, const struct user_regs_struct *registers) {
+  if (registers->cs != PM_CODE_SEGMENT_64) /* 32-bit code numbers its calls otherwise. */
+    return;
   int64_t result = (int64_t)registers->rax;
   if (result == -EINTR && can_repeat(registers->orig_rax)) {
     struct user_regs_struct repeated = *registers;

@@ -123,7 +123,7 @@ static void on_stop(tracer *self, tracee *thread, int status) {
   if (ptrace(PTRACE_GETREGS, thread->id, NULL, &registers))
     return;
   bool has_rung = signal == SIGTRAP && !event && pm_stopwatch_has_rung(thread->id);
-  pm_bursts_stop_watch(&self->bursts, &thread->sampled, has_rung);
+  pm_bursts_stop_watch(&self->bursts, &thread->sampled, &registers, has_rung);
   if (event == PTRACE_EVENT_STOP) {
     bool was_asked = thread->is_interrupted;
     thread->is_interrupted = thread->is_in_call = false;

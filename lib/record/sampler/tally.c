@@ -19,8 +19,8 @@ static const double usual_speed = 6;
 static const double cold_share = 1e-4;
 
 /* A chain of calls within one module. The root has no parent. */
-typedef struct context {
-  struct context *parent;
+typedef struct pm_call_chain {
+  struct pm_call_chain *parent;
   pm_code_place return_place;
   double count; /* With those of its descendants. */
 } context;
@@ -31,9 +31,7 @@ typedef struct speed {
 } speed;
 
 typedef struct run {
-  context *context;
-  pm_code_place source; /* Of the branch that led here; 0 for a return, which profiles do not count. */
-  pm_code_place start;
+  pm_run_start start;
   const pm_block *end;
   double count; /* Until speeds are applied, as if at one instruction per nanosecond. */
   speed speed;
@@ -86,11 +84,11 @@ static context *enter(pm_tally *tally, context *parent, pm_code_place return_pla
   return *slot;
 }
 
-static run *find_run(pm_tally *tally, run wanted) {
-  uint64_t key = mix(mix(mix((uintptr_t)wanted.context, wanted.source), wanted.start), (uintptr_t)wanted.end);
+static run *find_run(pm_tally *tally, pm_run_start start, const pm_block *end) {
+  uint64_t key = mix(mix(mix((uintptr_t)start.context, start.source), start.place), (uintptr_t)end);
   run **slot = (run **)pm_map_slot(tally->arena, &tally->runs_by_key, key);
   if (!*slot) {
-    *slot = pm_arena_copy(tally->arena, &wanted, sizeof wanted);
+    *slot = pm_arena_copy(tally->arena, &(run){.start = start, .end = end}, sizeof(run));
     PM_PUSH(tally->arena, tally->runs, *slot);
   }
   return *slot;
@@ -163,14 +161,22 @@ void pm_tally_trace(pm_tally *tally, pm_burst *burst, pm_machine *machine, const
   burst->instructions += trace->instructions;
   burst->last_instructions = trace->instructions;
   burst->last_start = burst->runs.size / sizeof(run *);
-  if (trace->count < 3)
+  if (!trace->count || !trace->transfers->to)
     return;
-  open_frames(tally, machine, trace);
-  run **seen = (run **)pm_buffer_extend(&burst->runs, (trace->count - 2) * sizeof *seen);
-  for (const pm_transfer *in = trace->transfers + 1; in + 1 < trace->transfers + trace->count; in++) {
-    pm_code_place source = in->from->exit == PM_RETURN ? 0 : in->from->place + in->from->last;
-    *seen++ = find_run(tally, (run){follow(tally, in), source, in->to->place, in[1].from, 0, {0, 0}});
+  pm_run_start open = trace->transfers->to->place == burst->sequel ? burst->open : (pm_run_start){0};
+  if (trace->count > 1)
+    open_frames(tally, machine, trace);
+  run **seen = (run **)pm_buffer_extend(&burst->runs, trace->count * sizeof *seen);
+  for (const pm_transfer *branch = trace->transfers + 1; branch < trace->transfers + trace->count; branch++) {
+    const pm_block *from = branch->from;
+    if (open.context)
+      *seen++ = find_run(tally, open, from);
+    open = (pm_run_start){follow(tally, branch), from->exit == PM_RETURN ? 0 : from->place + from->last,
+                          branch->to->place};
   }
+  burst->runs.size = (size_t)((uint8_t *)seen - burst->runs.data);
+  burst->open = open;
+  burst->sequel = pm_machine_place(machine, trace->sequel);
 }
 
 void pm_tally_speed(const pm_burst *burst, uint64_t instructions, double nanoseconds) {
@@ -191,9 +197,9 @@ void pm_tally_burst(pm_tally *tally, pm_burst *burst) {
     double weight = burst->nanoseconds / (double)burst->instructions / executions_per_count;
     for (size_t i = 0; i < count; i++)
       seen[i]->count += weight;
-    pm_scripts_get(tally->scripts, pm_code_place_module(seen[count / 2]->start))->samples++;
+    pm_scripts_get(tally->scripts, pm_code_place_module(seen[count / 2]->start.place))->samples++;
   }
-  burst->runs.size = burst->instructions = 0;
+  burst->runs.size = burst->instructions = burst->sequel = 0;
 }
 
 static speed add_speeds(speed a, speed b) {
@@ -205,30 +211,31 @@ static void apply_speeds(pm_tally *tally) {
   pm_map by_start = {0};
   speed overall = {usual_speed, 1};
   PM_EACH (entry, tally->runs) {
-    speed **slot = (speed **)pm_map_slot(tally->arena, &by_start, (*entry)->start);
+    speed **slot = (speed **)pm_map_slot(tally->arena, &by_start, (*entry)->start.place);
     if (!*slot)
       *slot = PM_NEW(tally->arena, speed, 1);
     **slot = add_speeds(**slot, (*entry)->speed);
     overall = add_speeds(overall, (*entry)->speed);
   }
   PM_EACH (entry, tally->runs) {
-    const speed *own = pm_map_get(&by_start, (*entry)->start), *known = own->count > 0 ? own : &overall;
+    const speed *own = pm_map_get(&by_start, (*entry)->start.place), *known = own->count > 0 ? own : &overall;
     (*entry)->count *= known->sum / known->count;
   }
 }
 
 static void fold_cold_contexts(pm_tally *tally) {
   PM_EACH (entry, tally->runs)
-    for (context *outer = (*entry)->context; outer; outer = outer->parent)
+    for (context *outer = (*entry)->start.context; outer; outer = outer->parent)
       outer->count += (*entry)->count;
   for (uint32_t i = 0, count = tally->runs.count; i < count; i++) {
-    run *cold = tally->runs.items[i], folded = *cold;
-    if (!cold->context->parent || cold->context->count >= tally->root.count * cold_share)
+    run *cold = tally->runs.items[i];
+    pm_run_start folded = cold->start;
+    if (!folded.context->parent || folded.context->count >= tally->root.count * cold_share)
       continue;
-    folded.context = enter(tally, &tally->root, cold->context->return_place);
+    folded.context = enter(tally, &tally->root, folded.context->return_place);
     double moved = cold->count;
-    folded.count = cold->count = 0;
-    find_run(tally, folded)->count += moved;
+    cold->count = 0;
+    find_run(tally, folded, cold->end)->count += moved;
   }
 }
 
@@ -240,17 +247,17 @@ static void write_run(pm_tally *tally, const run *counted) {
   size_t depth = 1;
   if (end->exit == PM_CALL)
     stack[depth++] = end->place + end->size;
-  for (const context *outer = counted->context;
-       depth < WRITTEN_DEPTH && same_module(outer->return_place, counted->start); outer = outer->parent)
+  for (const context *outer = counted->start.context;
+       depth < WRITTEN_DEPTH && same_module(outer->return_place, counted->start.place); outer = outer->parent)
     stack[depth++] = outer->return_place;
-  pm_code_branch branches[] = {{end->place + end->last, 0}, {counted->source, counted->start}};
+  pm_code_branch branches[] = {{end->place + end->last, 0}, {counted->start.source, counted->start.place}};
   size_t skipped = end->exit == PM_RETURN && depth > 1;
   if (skipped) {
     branches[0].to = stack[1];
     stack[1] = 0;
   }
   uint64_t count = PM_MAX(1, (uint64_t)(counted->count + 0.5));
-  pm_scripts_add(tally->scripts, pm_code_place_module(counted->start),
+  pm_scripts_add(tally->scripts, pm_code_place_module(counted->start.place),
                  &(pm_branch_sample){count, stack + skipped, depth - skipped, branches, PM_LENGTH(branches)});
 }
 

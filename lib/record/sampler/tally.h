@@ -6,6 +6,13 @@
 
 typedef struct pm_tally pm_tally;
 
+/* How a straight run of code began. */
+typedef struct pm_run_start {
+  struct pm_call_chain *context;
+  pm_code_place source; /* Of the branch that led there; 0 for a return, which profiles do not count. */
+  pm_code_place place;
+} pm_run_start;
+
 /* What one burst has seen so far. Its weight is known only at its end. A zeroed burst is empty. */
 typedef struct pm_burst {
   pm_buffer runs; /* Pointers to counters, one for each time that a run was seen. */
@@ -13,6 +20,8 @@ typedef struct pm_burst {
   double nanoseconds; /* Of processor time that it stands for. */
   size_t last_start;  /* Where the runs of the last trace begin, and how many instructions that had. */
   uint64_t last_instructions;
+  pm_run_start open; /* The run in which the last trace ended, which a trace from `sequel` completes. */
+  pm_code_place sequel;
 } pm_burst;
 
 pm_tally *pm_tally_new(pm_scripts *scripts);

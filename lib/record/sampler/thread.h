@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+enum { PM_CODE_SEGMENT_64 = 0x33 };
+
 /* System calls take other processes' addresses, and ptrace plain numbers, as pointers. */
 static inline void *pm_as_pointer(uint64_t number) {
   return (void *)number; // NOLINT(performance-no-int-to-ptr)

@@ -1,0 +1,34 @@
+# Counts do not depend on what the sampler finds easy to follow.
+# shellcheck source=record.bash
+source "$(dirname "$0")/record.bash"
+
+cat >app.c <<'END'
+#include <string.h>
+#include <unistd.h>
+static volatile int sink;
+KEEP void ordinary(void) { sink++; }
+KEEP void before_call(void) { sink++; }
+KEEP void after_call(void) { sink++; }
+KEEP void unsupported(void) { __asm__ volatile("pushfq; popfq"); }
+int main(int argc, char **argv) {
+  if (!strcmp(argv[1], "calls"))
+    for (int round = 0; round < 20000; round++) {
+      for (int i = 0; i < 1000; i++)
+        before_call();
+      getppid();
+      for (int i = 0; i < 1000; i++)
+        after_call();
+    }
+  if (!strcmp(argv[1], "unsupported"))
+    for (int i = 0; i < 10000000; i++)
+      unsupported(), ordinary();
+}
+END
+build app -mno-red-zone app.c
+
+record -o app.prof --overhead=300 -- ./app calls 2>log
+near "$(entries app.prof before_call)" "$(entries app.prof after_call)" 35
+
+[ -e /sys/bus/event_source/devices/breakpoint ] || skip "this machine has no debug registers"
+record -o app.prof --overhead=300 -- ./app unsupported 2>log
+near "$(entries app.prof unsupported)" "$(entries app.prof ordinary)" 50
