@@ -44,7 +44,8 @@ static void read_mapping(reader *self, char *at) {
   uint64_t id = number_after(&at, " ", 10), start = number_after(&at, "[", 16),
            size = number_after(&at, "(", 16), offset = number_after(&at, "@", 16);
   at = at ? strstr(at, "]: ") : NULL;
-  if (at && (at = strchr(at + strlen("]: "), ' ')))
+  at = at ? strchr(at + strlen("]: "), ' ') : NULL;
+  if (at)
     pm_mappings_add(self->scripts->modules, process(self, id), start, size, offset, at + 1);
 }
 

@@ -54,8 +54,8 @@ static bool prepare(pm_recording *recording, char *const *command, pm_error *err
     return false;
   if (options->binary && access(options->binary, R_OK))
     return pm_fail(error, "%s: cannot read: %s", options->binary, strerror(errno));
-  if (access(PM_PROFGEN, X_OK))
-    return pm_fail(error, PM_PROFGEN " is missing. Install llvm-%d", PROFMEND_LLVM_MAJOR);
+  if (access(pm_profgen, X_OK))
+    return pm_fail(error, "%s is missing. Install llvm-%d", pm_profgen, PROFMEND_LLVM_MAJOR);
   if (!options->appends || access(options->output, F_OK))
     return true;
   const char *shapes = shapes_path(recording, options->output);

@@ -24,7 +24,7 @@ typedef struct pm_recording {
   uint64_t samples; /* In the binaries that `profile` covers. */
 } pm_recording;
 
-#define PM_PROFGEN PROFMEND_LLVM_BINDIR "/llvm-profgen"
+extern const char pm_profgen[];
 
 void pm_recording_tell(const pm_recording *recording, bool is_warning, const char *message);
 

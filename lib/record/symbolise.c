@@ -9,6 +9,8 @@
 #include "support/file.h"
 #include "support/process.h"
 
+const char pm_profgen[] = PROFMEND_LLVM_BINDIR "/llvm-profgen";
+
 typedef struct sampled_binary {
   const pm_script *script;
   const char *path;
@@ -39,7 +41,8 @@ static int compare_probed_and_hot_first(const void *a, const void *b) {
              : strcmp(first->path, second->path);
 }
 
-static bool choose_binaries(const pm_recording *recording, sampled_binaries *chosen, pm_error *error) {
+/* Leaves the reason in `error` when it chooses none. */
+static void choose_binaries(const pm_recording *recording, sampled_binaries *chosen, pm_error *error) {
   const char *wanted = recording->options->binary;
   const pm_script *busiest = NULL;
   PM_EACH (entry, recording->scripts.list) {
@@ -53,16 +56,15 @@ static bool choose_binaries(const pm_recording *recording, sampled_binaries *cho
       busiest = script;
   }
   PM_SORT(*chosen, compare_probed_and_hot_first);
-  if (chosen->count)
-    return true;
-  if (!busiest)
-    return wanted ? pm_fail(error, "no sample fell in a binary named %s", basename(wanted))
-                  : pm_fail(error, "the program ended before a sample was taken. Give it more work");
-  return pm_fail(
-      error,
-      "no sample fell in a binary with line tables; most were in %s. Build with -gline-tables-only "
-      "-fpseudo-probe-for-profiling, do not strip, and let the program run for some seconds",
-      wanted ? wanted : busiest->binary);
+  if (busiest)
+    pm_fail(error,
+            "no sample fell in a binary with line tables; most were in %s. Build with -gline-tables-only "
+            "-fpseudo-probe-for-profiling, do not strip, and let the program run for some seconds",
+            wanted ? wanted : busiest->binary);
+  else if (wanted)
+    pm_fail(error, "no sample fell in a binary named %s", basename(wanted));
+  else
+    pm_fail(error, "the program ended before a sample was taken. Give it more work");
 }
 
 static bool wants_contexts(const pm_recording *recording, const sampled_binary *hottest) {
@@ -79,7 +81,7 @@ static pm_profile *generate(pm_recording *recording, const sampled_binary *binar
                             pm_error *error) {
   pm_arena *arena = recording->arena;
   const char *output = pm_arena_format(arena, "%s/generated.prof", recording->scripts.folder);
-  const char *arguments[] = {PM_PROFGEN,
+  const char *arguments[] = {pm_profgen,
                              pm_arena_format(arena, "--binary=%s", binary->path),
                              pm_arena_format(arena, "--perfscript=%s", binary->script->path),
                              pm_arena_format(arena, "--output=%s", output),
@@ -119,7 +121,8 @@ static void add_binary(pm_recording *recording, const sampled_binary *binary, pm
 
 bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
   sampled_binaries binaries = {0};
-  if (!choose_binaries(recording, &binaries, error))
+  choose_binaries(recording, &binaries, error);
+  if (!binaries.count)
     return false;
   PM_EACH (binary, binaries) {
     pm_profile *profile = NULL;

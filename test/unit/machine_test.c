@@ -102,7 +102,8 @@ TEST(strings_across_pages_agree) {
 }
 
 SUBJECT divide_by_zero(uint64_t *result) {
-  *result = seed / (seed - seed);
+  static volatile uint64_t zero;
+  *result = seed / zero;
 }
 
 SUBJECT write_nowhere(uint64_t *result) {

@@ -69,13 +69,13 @@ static int compare_times(const void *a, const void *b) {
   return PM_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static double median_blank(const pm_bursts *bursts) {
+static uint64_t median_blank(const pm_bursts *bursts) {
   uint64_t sorted[PM_BLANK_TIMINGS];
   size_t count = PM_MIN(bursts->blank_count, PM_BLANK_TIMINGS);
   for (size_t i = 0; i < count; i++)
     sorted[i] = bursts->blanks[i];
   qsort(sorted, count, sizeof *sorted, compare_times);
-  return count ? (double)sorted[(count - 1) / 2] : 0;
+  return count ? sorted[(count - 1) / 2] : 0;
 }
 
 void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers,
@@ -88,7 +88,7 @@ void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, const struct us
   } else if (thread->is_passing) {
     thread->budget = 0;
   } else if (has_rung && elapsed && instructions) {
-    double net = PM_MAX((double)elapsed - median_blank(bursts), (double)elapsed / 3);
+    double net = PM_MAX((double)elapsed - (double)median_blank(bursts), (double)elapsed / 3);
     pm_tally_speed(&thread->burst, instructions, net);
   } else if (has_rung) {
     bursts->blanks[bursts->blank_count++ % PM_BLANK_TIMINGS] = elapsed;

@@ -94,7 +94,7 @@ static void add_mapping(pm_machine *machine, char *line) {
   bool is_code = at[3] == 'x';
   uint64_t offset = strtoull(at + strlen(" rwxp "), &at, 16);
   char *path = at + strcspn(at, "/[");
-  path[strcspn(path, "\n")] = 0;
+  *strchrnul(path, '\n') = 0;
   if (!strncmp(path, "[vvar", strlen("[vvar")))
     machine->clock = (clock_pages){machine->clock.start ? machine->clock.start : start, limit};
   else if (is_code && (*path == '/' || !strcmp(path, "[vdso]")))

@@ -46,7 +46,8 @@ bool pm_recorded_hold(pm_recorded *program, char **command, pm_error *error) {
   sigset_t awaited = awaited_signals(), given;
   sigprocmask(SIG_BLOCK, &awaited, &given);
   int sockets[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) || (program->process = fork()) < 0)
+  program->process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) ? -1 : fork();
+  if (program->process < 0)
     return pm_fail(error, "cannot start %s: %s", *command, strerror(errno));
   if (!program->process) {
     close(sockets[0]);

@@ -20,6 +20,7 @@ enum {
 };
 
 bool pm_stubs_open(pm_stubs *stubs) {
+  // NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): stubs are added while others are in use.
   void *start = mmap(NULL, STUBS_CAPACITY, PROT_READ | PROT_WRITE | PROT_EXEC,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   *stubs = start == MAP_FAILED ? (pm_stubs){0} : (pm_stubs){start, 0, STUBS_CAPACITY};

@@ -224,9 +224,11 @@ static void apply_speeds(pm_tally *tally) {
 }
 
 static void fold_cold_contexts(pm_tally *tally) {
-  PM_EACH (entry, tally->runs)
-    for (context *outer = (*entry)->start.context; outer; outer = outer->parent)
+  PM_EACH (entry, tally->runs) {
+    tally->root.count += (*entry)->count;
+    for (context *outer = (*entry)->start.context; outer != &tally->root; outer = outer->parent)
       outer->count += (*entry)->count;
+  }
   for (uint32_t i = 0, count = tally->runs.count; i < count; i++) {
     run *cold = tally->runs.items[i];
     pm_run_start folded = cold->start;

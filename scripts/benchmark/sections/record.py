@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import build, execution
+from .. import build
 from ..build import Kind
 from ..builds import stock
 from ..case import Case
@@ -33,7 +33,7 @@ def _record(case: Case) -> Recording:
         return lab.timed("native", [binary, arguments, lab.timing_round], lambda _: lab.run(binary, *arguments))[1].cost
 
     *inputs, rounds = program.long_training
-    trial_rounds = max(1, int(rounds) // 10)
+    trial_rounds = max(1, int(str(rounds)) // 10)
     arguments = [*inputs, str(round(trial_rounds * NATIVE_SECONDS / native([*inputs, str(trial_rounds)]).cpu))]
     folder, outcome = lab.timed(
         "record", [lab.profmend_version, binary, arguments, lab.timing_round],
