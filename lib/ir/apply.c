@@ -6,15 +6,17 @@
  *
  * - call weights and import GUIDs, from which the summary tells the thin link what to import;
  * - probe factors and promotion history, which the loader trusts;
- * - branch weights, except in a function that runs in several contexts. There each copy is to get the weights
- *   of its own context from the backend. */
+ * - branch weights, except in a function with probes that runs in several contexts. There each copy is to get
+ *   the weights of its own context from the backend. From lines the loader infers too poorly for that. */
 #include "ir/apply.h"
 
 #include <llvm-c/DebugInfo.h>
 
 #include "ir/copies.h"
 #include "ir/encoding.h"
+#include "ir/hints.h"
 #include "ir/imports.h"
+#include "ir/lines.h"
 #include "ir/loader.h"
 #include "ir/metadata.h"
 #include "ir/promotion.h"
@@ -25,17 +27,11 @@
 static const char descriptors_key[] = "llvm.pseudo_probe_desc";
 static const char mismatch_attribute[] = "profile-checksum-mismatch";
 
-/* Weights that the programmer asked for, with __builtin_expect or its like. */
-typedef struct hint {
-  LLVMValueRef branch, weights;
-} hint;
-
 /* A function with samples, between the steps before the loader and those after it. */
 typedef struct sampled {
   pm_outline outline;
-  const pm_context *view;
-  bool has_several_contexts;
-  PM_VECTOR(hint) hints;
+  const pm_context *base, *all; /* Its views. One may be NULL. */
+  pm_hints hints;
 } sampled;
 
 typedef struct applier {
@@ -89,21 +85,6 @@ static void clear_function(applier *self, LLVMValueRef function) {
   }
 }
 
-static bool is_branching(LLVMValueRef terminator) {
-  return LLVMGetNumSuccessors(terminator) > 1 && !LLVMIsAInvokeInst(terminator);
-}
-
-/* The loader would prefer a hint to samples. */
-static void set_hints_aside(applier *self, sampled *function) {
-  PM_EACH (block, function->outline.blocks) {
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(*block);
-    if (is_branching(branch) && pm_prof_get(branch)) {
-      PM_PUSH(self->arena, function->hints, (hint){branch, pm_prof_get(branch)});
-      pm_prof_set(branch, NULL);
-    }
-  }
-}
-
 /* A copy of an inline function can differ from the one that the linker chose, which the profile fits. */
 static bool fits(const applier *self, const pm_context *view) {
   const uint64_t *checksum = pm_map_get(&self->checksums, view->name->guid);
@@ -127,34 +108,30 @@ static void prepare_function(applier *self, LLVMValueRef function) {
   }
   if (!counts && !self->had_profile)
     return;
-  sampled found = {pm_function_outline(&self->frames, function), base, .has_several_contexts = all};
+  sampled found = {pm_function_outline(&self->frames, function), base, all, {0}};
   if (self->frames.has_probes)
     pm_outline_share_probes(self->arena, self->builder, &found.outline, counts);
-  if (!base)
+  if (!counts)
     return;
-  set_hints_aside(self, &found);
-  *pm_profile_add(self->views, name) = *base;
+  found.hints = pm_outline_take_hints(self->arena, &found.outline, counts);
+  if (base)
+    *pm_profile_add(self->views, name) = *base;
   PM_PUSH(self->arena, self->functions, found);
 }
 
-static void finish_function(applier *self, sampled *function) {
+static void finish_function(applier *self, const sampled *function) {
   const pm_outline *outline = &function->outline;
-  PM_EACH (each, function->hints)
-    if (pm_prof_get(each->branch))
-      each->weights = NULL;
-  if (function->has_several_contexts)
-    PM_EACH (block, outline->blocks)
-      if (is_branching(LLVMGetBasicBlockTerminator(*block)))
-        pm_prof_set(LLVMGetBasicBlockTerminator(*block), NULL);
-  PM_EACH (each, function->hints)
-    if (each->weights)
-      pm_prof_set(each->branch, each->weights);
+  if (!self->frames.has_probes)
+    pm_outline_weigh_lines(self->arena, outline, function->all ? function->all : function->base,
+                           self->slice->kind.is_flow_sensitive);
+  pm_outline_return_hints(outline, function->hints, self->frames.has_probes && function->all);
+  const pm_context *root = function->base ? pm_profile_find(self->slice, function->base->name) : NULL;
+  if (!root)
+    return;
   if (self->keeps_history)
-    pm_outline_profile_targets(self->arena, self->slice->names, outline, function->view);
-  const pm_context *root = pm_profile_find(self->slice, function->view->name);
-  if (root)
-    pm_outline_request_imports(self->arena, outline, root, &self->defined,
-                               pm_summary_threshold(&self->slice->summary, PM_CUTOFF_HOT));
+    pm_outline_profile_targets(self->arena, self->slice->names, outline, function->base);
+  pm_outline_request_imports(self->arena, outline, root, &self->defined,
+                             pm_summary_threshold(&self->slice->summary, PM_CUTOFF_HOT));
 }
 
 static bool annotate(applier *self, bool is_flow_sensitive, pm_error *error) {
@@ -207,16 +184,9 @@ static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
   return annotate(&self, is_flow_sensitive, error);
 }
 
-bool pm_bitcode_apply(const pm_bitcode *bitcode, const pm_profile *slice, const pm_request *request,
-                      pm_buffer *out, pm_error *error) {
-  bool ok = true;
-  for (uint32_t i = 0; ok && i < bitcode->count; i++) {
-    pm_arena *arena = pm_arena_new();
-    pm_module module;
-    ok = pm_module_open(&module, bitcode, i, error) && rewrite(arena, &module, slice, request, error) &&
-         pm_module_write(&module, bitcode->count == 1, out, error);
-    pm_module_close(&module);
-    pm_arena_free(arena);
-  }
+bool pm_module_apply(pm_module *module, const pm_profile *slice, const pm_request *request, pm_error *error) {
+  pm_arena *arena = pm_arena_new();
+  bool ok = rewrite(arena, module, slice, request, error);
+  pm_arena_free(arena);
   return ok;
 }

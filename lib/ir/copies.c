@@ -8,7 +8,6 @@
 
 #include <llvm-c/DebugInfo.h>
 
-#include "ir/flow.h"
 #include "ir/metadata.h"
 #include "support/hash.h"
 
@@ -55,23 +54,6 @@ static group **group_sites(pm_arena *arena, const pm_outline *outline, const pm_
   return groups;
 }
 
-static void add_edges(pm_arena *arena, const pm_outline *outline, pm_flow *flow) {
-  pm_map positions = {0};
-  PM_EACH (block, outline->blocks)
-    *pm_map_slot(arena, &positions, (uintptr_t)*block) = (void *)block;
-  flow->is_unlikely = PM_NEW(arena, bool, flow->block_count);
-  for (uint32_t from = 0; from < flow->block_count; from++) {
-    LLVMValueRef end = LLVMGetBasicBlockTerminator(outline->blocks.items[from]);
-    flow->is_unlikely[from] |= LLVMIsAUnreachableInst(end) != NULL;
-    for (unsigned i = 0, count = LLVMGetNumSuccessors(end); i < count; i++) {
-      LLVMBasicBlockRef *successor = pm_map_get(&positions, (uintptr_t)LLVMGetSuccessor(end, i));
-      uint32_t to = (uint32_t)(successor - outline->blocks.items);
-      flow->is_unlikely[to] |= i == 1 && LLVMIsAInvokeInst(end);
-      PM_PUSH(arena, flow->edges, (pm_edge){from, to});
-    }
-  }
-}
-
 static void set_block_factor(LLVMValueRef probe, double factor) {
   LLVMValueRef old = LLVMGetOperand(probe, BLOCK_FACTOR_OPERAND);
   uint64_t wanted = factor < 1 ? (uint64_t)(factor * 0x1p64) : UINT64_MAX;
@@ -105,8 +87,8 @@ void pm_outline_share_probes(pm_arena *arena, LLVMDIBuilderRef builder, pm_outli
   group **groups = group_sites(arena, outline, counts, &flow);
   const double *block_counts = NULL;
   if (flow.terms.count > flow.sums.count) {
-    add_edges(arena, outline, &flow);
-    block_counts = pm_flow_solve(arena, &flow);
+    pm_outline_add_edges(arena, outline, &flow);
+    block_counts = pm_flow_solve(arena, &flow).blocks;
     for (uint32_t i = 0; i < outline->sites.count; i++)
       groups[i]->total += block_counts[outline->sites.items[i].block];
   }

@@ -87,13 +87,19 @@ static void fit_sums(solver *self, int direction) {
   const pm_flow *flow = self->flow;
   for (uint32_t i = 0; i < flow->sums.count; i++)
     self->sums[i] = 0;
-  PM_EACH (term, flow->terms)
-    self->sums[term->sum] += self->blocks[term->block].count;
+  PM_EACH (term, flow->terms) {
+    double *sum = &self->sums[term->sum], count = self->blocks[term->block].count;
+    *sum = flow->are_maxima ? fmax(*sum, count) : *sum + count;
+  }
   PM_EACH (term, flow->terms) {
     if (flow->sums.items[term->sum] < 0)
       continue;
     block *member = &self->blocks[term->block];
-    member->wanted += (flow->sums.items[term->sum] + least) / self->sums[term->sum];
+    double target = flow->sums.items[term->sum] + least;
+    /* Below the largest, a block is free. */
+    if (flow->are_maxima && member->count < self->sums[term->sum] && member->count <= target)
+      continue;
+    member->wanted += target / (flow->are_maxima ? member->count : self->sums[term->sum]);
     member->present++;
   }
   PM_EACH (index, self->postorder) {
@@ -125,7 +131,7 @@ static bool sweep(solver *self, int direction) {
   return moved;
 }
 
-double *pm_flow_solve(pm_arena *arena, const pm_flow *flow) {
+pm_flow_counts pm_flow_solve(pm_arena *arena, const pm_flow *flow) {
   solver self = {.arena = arena,
                  .flow = flow,
                  .blocks = PM_NEW(arena, block, flow->block_count),
@@ -154,5 +160,5 @@ double *pm_flow_solve(pm_arena *arena, const pm_flow *flow) {
   double *counts = PM_NEW(arena, double, flow->block_count);
   for (uint32_t i = 0; i < flow->block_count; i++)
     counts[i] = fmax((self.blocks[i].settled[FORWARD] + self.blocks[i].settled[BACKWARD]) / 2, least);
-  return counts;
+  return (pm_flow_counts){counts, self.edges};
 }

@@ -15,8 +15,13 @@ typedef struct pm_flow {
   PM_VECTOR(pm_edge) edges;
   PM_VECTOR(pm_flow_term) terms;
   PM_VECTOR(double) sums; /* Negative where unknown. */
+  bool are_maxima;        /* Each is the largest of its terms, not their total. */
 } pm_flow;
 
-/* Returns a count above zero for each block. Where the sums contradict one another or the conservation of
- * flow, the counts are a compromise. */
-double *pm_flow_solve(pm_arena *arena, const pm_flow *flow);
+typedef struct pm_flow_counts {
+  double *blocks, *edges;
+} pm_flow_counts;
+
+/* Gives each block a count above zero. Where the sums contradict one another or the conservation of flow, the
+ * counts are a compromise. */
+pm_flow_counts pm_flow_solve(pm_arena *arena, const pm_flow *flow);

@@ -9,17 +9,24 @@ static const pm_name *callee_of(pm_names *names, LLVMValueRef call) {
   return LLVMIsAFunction(callee) ? pm_function_name(names, callee) : NULL;
 }
 
+/* The lines of branches and intrinsics are often those of other blocks. */
+static bool is_telling(LLVMValueRef instruction, bool has_probes) {
+  if (has_probes)
+    return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
+  return !LLVMIsABranchInst(instruction) && !LLVMIsAIntrinsicInst(instruction);
+}
+
 pm_outline pm_function_outline(pm_frames *frames, LLVMValueRef function) {
   pm_outline outline = {.function = function};
   pm_frames_enter(frames, function);
   PM_EACH_BLOCK (block, function) {
     PM_EACH_INSTRUCTION (instruction, block) {
-      if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
+      if (!is_telling(instruction, frames->has_probes))
         continue;
       pm_outline_site site = {instruction, outline.blocks.count, pm_frames_place(frames, instruction), NULL,
                               1};
       bool is_call = site.place.kind != PM_SITE_BLOCK;
-      if (!site.place.is_site || !(is_call || frames->has_probes))
+      if (!site.place.is_site)
         continue;
       site.callee = is_call ? callee_of(frames->names, instruction) : NULL;
       PM_PUSH(frames->arena, outline.sites, site);
@@ -45,4 +52,32 @@ const pm_context **pm_outline_contexts(pm_arena *arena, const pm_outline *outlin
 const pm_record *pm_outline_record(const pm_outline_site *site, const pm_context *const *contexts) {
   const pm_context *context = contexts[site->place.frame->index];
   return context ? pm_records_find(&context->records, site->place.location) : NULL;
+}
+
+void pm_outline_add_edges(pm_arena *arena, const pm_outline *outline, pm_flow *flow) {
+  pm_map positions = {0};
+  PM_EACH (block, outline->blocks)
+    *pm_map_slot(arena, &positions, (uintptr_t)*block) = (void *)block;
+  flow->is_unlikely = PM_NEW(arena, bool, flow->block_count);
+  for (uint32_t from = 0; from < flow->block_count; from++) {
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(outline->blocks.items[from]);
+    flow->is_unlikely[from] |= LLVMIsAUnreachableInst(end) != NULL;
+    for (unsigned i = 0, count = LLVMGetNumSuccessors(end); i < count; i++) {
+      LLVMBasicBlockRef *successor = pm_map_get(&positions, (uintptr_t)LLVMGetSuccessor(end, i));
+      uint32_t to = (uint32_t)(successor - outline->blocks.items);
+      flow->is_unlikely[to] |= i == 1 && LLVMIsAInvokeInst(end);
+      PM_PUSH(arena, flow->edges, (pm_edge){from, to});
+    }
+  }
+}
+
+LLVMValueRef pm_block_branch(LLVMBasicBlockRef block) {
+  LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+  bool is_choice = LLVMIsABranchInst(end) || LLVMIsASwitchInst(end) || LLVMIsAIndirectBrInst(end);
+  return is_choice && LLVMGetNumSuccessors(end) > 1 ? end : NULL;
+}
+
+LLVMValueRef pm_block_only_way_in(LLVMBasicBlockRef block) {
+  LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
+  return use && !LLVMGetNextUse(use) ? LLVMIsATerminatorInst(LLVMGetUser(use)) : NULL;
 }

@@ -1,6 +1,7 @@
-/* A function as apply sees it: its blocks, and the probes and calls in them that a profile can name. */
+/* A function as apply sees it: its blocks, and the instructions in them that a profile can name. */
 #pragma once
 
+#include "ir/flow.h"
 #include "ir/frames.h"
 #include "profile/profile.h"
 
@@ -27,3 +28,12 @@ const pm_context **pm_outline_contexts(pm_arena *arena, const pm_outline *outlin
 
 /* The site's record in those contexts, or NULL. */
 const pm_record *pm_outline_record(const pm_outline_site *site, const pm_context *const *contexts);
+
+/* Gives the flow the function's edges, in the order of its blocks and their successors. */
+void pm_outline_add_edges(pm_arena *arena, const pm_outline *outline, pm_flow *flow);
+
+/* The block's terminator if it is a choice that weights describe, else NULL. */
+LLVMValueRef pm_block_branch(LLVMBasicBlockRef block);
+
+/* The terminator of the one edge that leads to the block, or NULL. */
+LLVMValueRef pm_block_only_way_in(LLVMBasicBlockRef block);

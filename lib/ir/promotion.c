@@ -30,12 +30,6 @@ typedef struct entry {
 
 typedef PM_VECTOR(entry) entries;
 
-/* The one branch that leads to the block, or NULL. */
-static LLVMValueRef only_way_to(LLVMBasicBlockRef block) {
-  LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
-  return use && !LLVMGetNextUse(use) ? LLVMIsABranchInst(LLVMGetUser(use)) : NULL;
-}
-
 /* Whether the branch reaches `block` only when `pointer` is not some function. */
 static bool read_guard(LLVMValueRef branch, LLVMBasicBlockRef block, LLVMValueRef pointer, guard *found) {
   LLVMValueRef test = LLVMIsConditional(branch) ? LLVMIsAICmpInst(LLVMGetCondition(branch)) : NULL;
@@ -52,9 +46,10 @@ static guards find_guards(pm_arena *arena, LLVMValueRef call) {
   guards found = {0};
   LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
   LLVMValueRef branch;
-  for (int distance = 0; distance < GUARD_DISTANCE_LIMIT && (branch = only_way_to(block)); distance++) {
+  for (int distance = 0; distance < GUARD_DISTANCE_LIMIT && (branch = pm_block_only_way_in(block));
+       distance++) {
     guard next;
-    if (read_guard(branch, block, LLVMGetCalledValue(call), &next))
+    if (LLVMIsABranchInst(branch) && read_guard(branch, block, LLVMGetCalledValue(call), &next))
       PM_PUSH(arena, found, next);
     block = LLVMGetInstructionParent(branch);
   }

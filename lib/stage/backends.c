@@ -14,6 +14,8 @@ pm_backend_options pm_backend_options_for(bool has_profile, bool is_preinlined, 
   *next++ = "-salvage-unused-profile=false";
   *next++ = "-min-functions-for-staleness-error=4294967295";
   *next++ = "-no-warn-sample-unused";
+  /* LLVM's choice for probes serves lines as well. */
+  *next++ = "-enable-ext-tsp-block-placement";
   /* A call that never runs in an inlined copy must lose the weight that it brought from the original. */
   *next++ = "-profile-sample-block-accurate";
   /* The pre-inliner has weighed each hot call against its size. Under its own limit of 3000, LLVM's later

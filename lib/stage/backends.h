@@ -11,7 +11,7 @@ typedef enum pm_fs_encoding {
 
 /* The LLVM options under which rewritten modules are to be compiled, ending in NULL. */
 typedef struct pm_backend_options {
-  const char *list[10];
+  const char *list[12];
 } pm_backend_options;
 
 pm_backend_options pm_backend_options_for(bool has_profile, bool is_preinlined, pm_fs_encoding encoding);

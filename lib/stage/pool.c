@@ -25,8 +25,19 @@ const char *pm_worker_path(pm_arena *arena) {
   return pm_helper_path(arena, "profmend-worker");
 }
 
+/* LLVM's many small allocations otherwise spend a quarter of a worker's time in page faults. */
+static char **worker_environment(pm_arena *arena) {
+  PM_VECTOR(char *) settings = {0};
+  for (char **each = environ; each && *each; each++)
+    PM_PUSH(arena, settings, *each);
+  if (!getenv("GLIBC_TUNABLES"))
+    PM_PUSH(arena, settings, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
+  PM_PUSH(arena, settings, NULL);
+  return settings.items;
+}
+
 /* Returns 0 or an errno value. */
-static int spawn(worker *self, const char *path) {
+static int spawn(pm_arena *arena, worker *self, const char *path) {
   int sockets[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
     return errno;
@@ -35,7 +46,7 @@ static int spawn(worker *self, const char *path) {
   posix_spawn_file_actions_adddup2(&actions, sockets[1], PM_WORKER_SOCKET);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   char *arguments[] = {(char *)path, NULL};
-  int cause = posix_spawn(&self->process, path, &actions, NULL, arguments, environ);
+  int cause = posix_spawn(&self->process, path, &actions, NULL, arguments, worker_environment(arena));
   posix_spawn_file_actions_destroy(&actions);
   close(sockets[1]);
   self->socket = sockets[0];
@@ -69,7 +80,7 @@ static void lose(pm_pool *pool, worker *self) {
 static void assign(pm_pool *pool, worker *self, pm_job *job) {
   if (!self->process) {
     const char *path = pm_worker_path(pool->arena);
-    int cause = spawn(self, path);
+    int cause = spawn(pool->arena, self, path);
     if (cause) {
       job->failure = pm_arena_format(pool->arena, "cannot start %s: %s", path, strerror(cause));
       return;
@@ -78,10 +89,11 @@ static void assign(pm_pool *pool, worker *self, pm_job *job) {
   self->job = job;
   job->request.bitcode_size = job->bitcode.size;
   job->request.slice_size = job->slice.size;
+  /* A worker that stops reading may have said why, which `collect` will find. */
   if (!pm_socket_send(self->socket, &job->request, sizeof job->request) ||
       !pm_socket_send(self->socket, job->bitcode.data, job->bitcode.size) ||
       !pm_socket_send(self->socket, job->slice.data, job->slice.size))
-    lose(pool, self);
+    shutdown(self->socket, SHUT_WR);
 }
 
 static void collect(pm_pool *pool, worker *self) {
@@ -105,10 +117,11 @@ static uint32_t processor_count(void) {
   return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (uint32_t)CPU_COUNT(&allowed);
 }
 
+/* The first job is the largest, and the first worker's. */
 static uint32_t workers_wanted(const pm_pool *pool, pm_jobs jobs) {
   size_t bytes = 0;
-  PM_EACH (job, jobs)
-    bytes += (*job)->bitcode.size;
+  for (uint32_t i = 1; i < jobs.count; i++)
+    bytes += jobs.items[i]->bitcode.size;
   uint32_t limit = pool->limit ? pool->limit : processor_count();
   limit = PM_MIN(limit, jobs.count);
   return (uint32_t)PM_MIN(limit, bytes / BYTES_WORTH_A_WORKER + 1);
@@ -122,13 +135,15 @@ void pm_pool_run(pm_pool *pool, pm_jobs jobs) {
   PM_SORT(jobs, compare_largest_first);
   for (uint32_t wanted = workers_wanted(pool, jobs); pool->workers.count < wanted;)
     PM_PUSH(pool->arena, pool->workers, (worker){0});
+  /* A lone worker scans the largest module last, and so still holds it when that is to be rewritten. */
+  bool is_reversed = pool->workers.count == 1 && jobs.count && jobs.items[0]->request.kind == PM_JOB_SCAN;
   struct pollfd *waits = PM_NEW(pool->arena, struct pollfd, pool->workers.count);
   for (uint32_t next = 0;;) {
     bool is_busy = false;
     for (uint32_t i = 0; i < pool->workers.count; i++) {
       worker *each = &pool->workers.items[i];
-      while (!each->job && next < jobs.count)
-        assign(pool, each, jobs.items[next++]);
+      for (; !each->job && next < jobs.count; next++)
+        assign(pool, each, jobs.items[is_reversed ? jobs.count - 1 - next : next]);
       waits[i] = (struct pollfd){.fd = each->job ? each->socket : -1, .events = POLLIN};
       is_busy |= each->job != NULL;
     }

@@ -35,26 +35,54 @@ static pm_bytes receive(pm_arena *arena, size_t size) {
   return (pm_bytes){data, size};
 }
 
-/* The second half of a split LTO unit has no code of its own. */
-static bool scan(pm_names *names, const pm_bitcode *bitcode, pm_buffer *out, pm_error *error) {
+/* The module of the last job. It is closed only when another is wanted, which spares the last one the cost,
+ * and a module that is rewritten right after its scan is parsed once. */
+typedef struct held {
   pm_module module;
-  bool ok = pm_module_open(&module, bitcode, 0, error);
-  if (ok)
-    pm_scan_write(pm_module_scan(names->arena, names, module.ir), out);
-  pm_module_close(&module);
+  bool is_open, is_untouched;
+  pm_key content;
+} held;
+
+static bool hold(held *last, const pm_bitcode *bitcode, uint32_t index, pm_error *error) {
+  const pm_bitcode_module *wanted = &bitcode->modules[index];
+  pm_key content = pm_key_join(pm_key_of(wanted->blocks), pm_key_of(wanted->strings));
+  if (last->is_untouched && XXH128_isEqual(content, last->content))
+    return true;
+  if (last->is_open)
+    pm_module_close(&last->module);
+  *last = (held){.is_open = true, .is_untouched = true, .content = content};
+  return pm_module_open(&last->module, bitcode, index, error);
+}
+
+/* The second half of a split LTO unit has no code of its own. */
+static bool scan(held *last, pm_names *names, const pm_bitcode *bitcode, pm_buffer *out, pm_error *error) {
+  if (!hold(last, bitcode, 0, error))
+    return false;
+  pm_scan_write(pm_module_scan(names->arena, names, last->module.ir), out);
+  return true;
+}
+
+static bool apply(held *last, const pm_request *request, const pm_profile *slice, const pm_bitcode *bitcode,
+                  pm_buffer *out, pm_error *error) {
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < bitcode->count; i++) {
+    ok = hold(last, bitcode, i, error) && pm_module_apply(&last->module, slice, request, error) &&
+         pm_module_write(&last->module, bitcode->count == 1, out, error);
+    last->is_untouched = false;
+  }
   return ok;
 }
 
-static bool work(pm_arena *arena, const pm_request *request, pm_bytes file, pm_bytes slice_file,
-                 pm_buffer *out, pm_error *error) {
+static bool work(held *last, pm_arena *arena, const pm_request *request, pm_buffer *out, pm_error *error) {
+  pm_bytes file = receive(arena, request->bitcode_size), slice_file = receive(arena, request->slice_size);
   pm_names names = {.arena = arena};
   pm_bitcode bitcode;
   if (!pm_bitcode_split(file, &bitcode, error))
     return false;
   if (request->kind == PM_JOB_SCAN)
-    return scan(&names, &bitcode, out, error);
+    return scan(last, &names, &bitcode, out, error);
   const pm_profile *slice = slice_file.size ? pm_profile_parse(arena, &names, slice_file, error) : NULL;
-  return (slice || !slice_file.size) && pm_bitcode_apply(&bitcode, slice, request, out, error);
+  return (slice || !slice_file.size) && apply(last, request, slice, &bitcode, out, error);
 }
 
 int main(void) {
@@ -66,12 +94,13 @@ int main(void) {
   closefrom(PM_WORKER_SOCKET + 1);
   LLVMInstallFatalErrorHandler(on_fatal_error);
   pm_error error;
-  bool is_ready = pm_llvm_start(&error);
+  if (!pm_llvm_start(&error))
+    give_up(error.message);
+  held last = {0};
   for (pm_request request; pm_socket_receive(PM_WORKER_SOCKET, &request, sizeof request);) {
     pm_arena *arena = pm_arena_new();
-    pm_bytes bitcode = receive(arena, request.bitcode_size), slice = receive(arena, request.slice_size);
     pm_buffer out = {0};
-    if (!is_ready || !work(arena, &request, bitcode, slice, &out, &error))
+    if (!work(&last, arena, &request, &out, &error))
       give_up(error.message);
     reply(false, out.data, out.size);
     pm_buffer_free(&out);

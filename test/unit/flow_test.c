@@ -19,7 +19,7 @@ static double *solve(const pm_edge *edges, size_t edge_count, const int *sum_of_
       PM_PUSH(arena, flow.terms, (pm_flow_term){i, (uint32_t)sum_of_block[i]});
   for (size_t i = 0; i < sum_count; i++)
     PM_PUSH(arena, flow.sums, sums[i]);
-  return pm_flow_solve(arena, &flow);
+  return pm_flow_solve(arena, &flow).blocks;
 }
 
 static void assert_near(double count, double wanted) {

@@ -16,22 +16,24 @@ from ..selection import Selection
 from ..tables import Table, against
 
 MODULES = 120
-FUNCTIONS = 12  # In each module.
+FUNCTIONS = 8  # In each module.
 EDITED = (10, 40, 70, 100)  # Each of these modules gets one edit, in turn.
 REPEATS = 9
 LINKERS = {"lld": "--thinlto-cache-dir=", "gold": "-plugin-opt=cache-dir="}
 
 
 def _module(number: int, edited: bool) -> str:
-    """Functions with a loop, some branches, and calls into later modules."""
+    """Functions with a loop and some branches. They call later modules, and inline a small helper from one."""
     rng = random.Random(number)
-    lines = ["extern unsigned table[256];"]
+    lines = ["extern unsigned table[256];", f"unsigned mix{number}(unsigned x) {{ return x * {2 * number + 3} + 1; }}"]
     for index in range(FUNCTIONS):
         callees = [f"f{module}_{rng.randrange(FUNCTIONS)}"
-                   for module in rng.sample(range(number + 1, number + 30), 3) if module < MODULES]
+                   for module in rng.sample(range(number + 1, number + 30), 2) if module < MODULES]
+        callees.append(f"mix{(number + rng.randint(1, 3)) % MODULES}")
         lines += [f"unsigned {callee}(unsigned);" for callee in callees]
-        lines += [f"unsigned f{number}_{index}(unsigned x) {{", "  for (unsigned i = x % 5; i; i--) {"]
-        for _ in range(rng.randint(2, 8)):
+        lines += [f"__attribute__((noinline)) unsigned f{number}_{index}(unsigned x) {{",
+                  "#pragma nounroll", "  for (unsigned i = x % 5; i; i--) {"]
+        for _ in range(rng.randint(1, 3)):
             lines += [f"    if (x % {rng.randint(3, 17)} < 2)", f"      table[x >> 24] += i * {rng.randrange(999)};",
                       f"    x = x * {rng.randrange(2**31) | 1}u + table[x & 255];"]
         lines += ["  }", *(["  if (x == 12345) table[x % 7] = 0;"] if edited and not index else [])]
