@@ -5,8 +5,11 @@
 #include "match/sanity.h"
 #include "match/unchanged.h"
 
-/* A wrong count is worse than none: below this, a location is left to flow inference. */
-static const float least_confidence = 0.5F;
+/* A wrong count is worse than none: below this, a location is left to flow inference. A doubtful line mostly
+ * gets the count of a neighbour in its own block, so there less is asked. */
+static float least_confidence(const pm_matcher *matcher) {
+  return matcher->profile->kind.has_probes ? 0.7F : 0.5F;
+}
 
 typedef struct comparison {
   pm_listing old, new;
@@ -109,7 +112,7 @@ static void match_entries(const pm_matcher *matcher, comparison *self) {
   }
   uint32_t rival = alignment->new_to_old[new], partner = alignment->old_to_new[old];
   bool is_placed = partner != PM_NO_SITE && self->new.items.items[partner].is_present &&
-                   confidence_of(alignment->choices[old]) >= least_confidence;
+                   confidence_of(alignment->choices[old]) >= least_confidence(matcher);
   if (!is_placed && (rival == PM_NO_SITE || rival == old || !self->old.items.items[rival].has_count))
     pm_alignment_set(alignment, old, new, (pm_choice){0, PM_SCORE_AGREES / 2});
 }
@@ -127,7 +130,7 @@ static void link_items(pm_matcher *matcher, pm_pair *pair, const comparison *sel
   bool *is_linked = PM_NEW(matcher->scratch, bool, self->old.items.count);
   for (uint32_t i = 0; i < self->old.items.count; i++) {
     is_linked[i] = self->old.items.items[i].is_present && self->alignment.old_to_new[i] != PM_NO_SITE &&
-                   confidence_of(self->alignment.choices[i]) >= least_confidence;
+                   confidence_of(self->alignment.choices[i]) >= least_confidence(matcher);
     starts[self->old.items.items[i].part + 1] += is_linked[i];
   }
   for (uint32_t part = 0; part < self->old.parts.count; part++)
@@ -198,7 +201,9 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   match_entries(matcher, &self);
   link_items(matcher, pair, &self);
   classify(pair, &self);
-  if (!pair->has_same_shape)
+  /* A profile of lines does not show the calls that were inlined to nothing, so alone it cannot tell what is
+   * new. */
+  if (!pair->has_same_shape && (self.old.has_code || matcher->profile->kind.has_probes))
     list_novel_calls(matcher, pair, &self);
   pair->agreements = self.agreements;
   pair->disagreements = self.disagreements;

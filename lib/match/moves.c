@@ -23,8 +23,19 @@ static int held_score(const mover *self, uint32_t old_index) {
   return PM_MAX(self->alignment->choices[old_index].score, 0);
 }
 
+/* Branches that trade places leave their columns and edges behind, so those count for less against a move. */
+static int defended_score(const mover *self, uint32_t old_index) {
+  int score = held_score(self, old_index);
+  if (!score || !self->scorer->old->has_code)
+    return score;
+  const pm_item *new = &self->scorer->new->items.items[self->alignment->old_to_new[old_index]];
+  return self->scorer->old->items.items[old_index].site.fingerprint == new->site.fingerprint ? score
+                                                                                             : score / 3;
+}
+
 static int gain(const mover *self, uint32_t old_index, uint32_t new_index) {
-  int of_old = held_score(self, old_index), of_new = held_score(self, self->alignment->new_to_old[new_index]);
+  int of_old = defended_score(self, old_index),
+      of_new = defended_score(self, self->alignment->new_to_old[new_index]);
   return pm_score(self->scorer, old_index, new_index) - PM_MAX(of_old, of_new);
 }
 

@@ -68,8 +68,8 @@ static bool weigh(pm_matcher *matcher, pm_candidate *candidate) {
   double names = pm_names_likeness(matcher, candidate->old, candidate->new);
   candidate->score = body.share + names;
   candidate->confidence = (float)(0.75 + 0.2 * body.share);
-  return (body.share >= 0.6 && body.agreements >= 5) ||
-         (body.share >= 0.4 && body.agreements >= 2 && names >= 0.45);
+  return body.share >= 0.4 && body.agreements >= 2 &&
+         body.share + names + 0.08 * PM_MIN(body.agreements, 5) >= 1;
 }
 
 void pm_pair_by_body(pm_matcher *matcher) {

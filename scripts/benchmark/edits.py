@@ -5,6 +5,7 @@ depends only on the function's argument, so statements can move without changing
 """
 import copy
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -48,7 +49,8 @@ def _statement(chance: random.Random, callees: list[Function], depth: int) -> St
     if kind < 0.85:
         head, labels = f"if ({_condition(chance)})", [""] * chance.randint(1, 2)
     elif kind < 0.93:
-        head, labels = f"for (unsigned i = x >> {chance.randrange(16)} & 3; i; i--)", [""]
+        counter = f"i{chance.getrandbits(32)}"
+        head, labels = f"for ({counter} = x >> {chance.randrange(16)} & 3; {counter}; {counter}--)", [""]
     else:
         head = f"switch (x >> {chance.randrange(16)} & x >> 20 & 7)"
         labels = [f"case {value}:" for value in range(chance.randint(3, 7))]
@@ -123,8 +125,11 @@ def _source(functions: list[Function]) -> str:
     lines += [f"{'' if each.is_inlinable else '__attribute__((noinline)) '}void {each.name}(unsigned x);"
               for each in functions]
     for function in functions:
-        lines += [f"void {function.name}(unsigned x) {{", *_lines(function.body, "  "), "}"]
-    lines += ["int main(void) {", "  for (unsigned i = 0; i < 2000; i++)",
+        # A counter declared in its loop would add a block under optimisation only, and shift the probe ids.
+        body = list(_lines(function.body, "  "))
+        counters = "".join(f" unsigned {name};" for name in re.findall(r"for \((\w+)", "".join(body)))
+        lines += [f"void {function.name}(unsigned x) {{{counters}", *body, "}"]
+    lines += ["int main(void) {", "  unsigned i;", "  for (i = 0; i < 2000; i++)",
               f"    {functions[0].name}(i * 2654435761u >> 3);", "}"]
     return "\n".join(lines) + "\n"
 

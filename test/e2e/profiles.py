@@ -1,12 +1,14 @@
 """Takes exact profiles and compares them, with the benchmark's tools. See matching.bash."""
+import json
 import os
 import re
 import shutil
 import sys
 from pathlib import Path
 
-from benchmark import execution, flows
+from benchmark import edits, execution, flows
 from benchmark.lab import Lab
+from benchmark.sections import edits as edits_section
 
 lab = Lab(Path("lab").resolve(), Path(os.environ["PROFMEND_PREFIX"]),
           llvm_config=os.environ["LLVM_BINDIR"] + "/llvm-config")
@@ -39,4 +41,27 @@ def compare(mended, fresh, *words):
     sys.exit("\n".join(problems) or None)
 
 
-{"take": take, "compare": compare}[sys.argv[1]](*sys.argv[2:])
+def generate(seed, source):
+    Path(source).write_text(edits.versions(int(seed))[0])
+
+
+def unmoved(report):
+    rows = [row for function in json.loads(Path(report).read_text())["functions"] for row in function["alignment"]]
+    same = sum(row.get("count", 0) for row in rows if "old" in row and "new" in row
+               and row["old"]["location"] == row["new"]["location"] and "function" not in row["new"])
+    share = same / sum(row.get("count", 0) for row in rows)
+    assert share >= 0.99, f"only {share:.2%} of the samples stayed where they were"
+
+
+def check_edits(*seeds):
+    found = [match for seed in seeds for match in edits_section.matches(lab, int(seed), has_shapes=True)]
+    accepted, right = edits_section.accepted_share(found), edits_section.right_share(found)
+    assert accepted >= edits_section.LEAST_ACCEPTED and right >= edits_section.LEAST_RIGHT, (accepted, right)
+    # Without the old code, the matches that claim to be sure must be as good.
+    found = [match for seed in seeds for match in edits_section.matches(lab, int(seed), has_shapes=False)]
+    accepted, right = edits_section.accepted_share(found), edits_section.right_share(found, *edits_section.BANDS[0])
+    assert accepted >= edits_section.LEAST_ACCEPTED and right >= edits_section.LEAST_RIGHT, (accepted, right)
+
+
+commands = {"take": take, "compare": compare, "generate": generate, "unmoved": unmoved, "edits": check_edits}
+commands[sys.argv[1]](*sys.argv[2:])
