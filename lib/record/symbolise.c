@@ -75,6 +75,27 @@ static bool wants_contexts(const pm_recording *recording, const sampled_binary *
   return hottest->has_probes && hottest->script->framed > hottest->script->frameless;
 }
 
+/* llvm-profgen finds functions by their debug entries, which line tables alone have only where something was
+ * inlined. From LLVM 22 on it also uses symbols, but only for probes. */
+static void warn_of_unknown_functions(const pm_recording *recording, const char *binary, const char *log) {
+  enum { WORTH_A_WARNING = 10 };
+  FILE *lines = fopen(log, "re");
+  if (!lines)
+    return;
+  for (char line[256]; fgets(line, sizeof line, lines);) {
+    const char *colon = strstr(line, "do not belong to any functions") ? strchr(line, ':') : NULL;
+    long percent = colon ? strtol(colon + 1, NULL, 10) : 0;
+    if (percent >= WORTH_A_WARNING)
+      pm_recording_tell(
+          recording, true,
+          pm_arena_format(recording->arena,
+                          "%s: %ld%% of the samples are left out, as they fell in functions without debug "
+                          "information. Compile those with -gline-tables-only -fdebug-info-for-profiling",
+                          binary, percent));
+  }
+  fclose(lines);
+}
+
 /* profmend pre-inlines when it links, with the new code at hand, so contexts are kept as they were sampled.
  */
 static pm_profile *generate(pm_recording *recording, const sampled_binary *binary, bool has_contexts,
@@ -98,6 +119,8 @@ static pm_profile *generate(pm_recording *recording, const sampled_binary *binar
                             : NULL;
   if (!profile)
     pm_fail_within(error, "%s", binary->path);
+  else if (profile->roots.count)
+    warn_of_unknown_functions(recording, binary->path, launch.log);
   return profile;
 }
 
@@ -141,8 +164,8 @@ bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
   }
   *error->message = 0;
   return recording->profile ||
-         pm_fail(
-             error,
-             "%s: no sample fell in a function that its debug information describes. Build with -fpseudo-probe-for-profiling or -fdebug-info-for-profiling",
-             binaries.items->path);
+         pm_fail(error,
+                 "%s: no sample fell in a function that its debug information describes. Build with "
+                 "-fdebug-info-for-profiling",
+                 binaries.items->path);
 }

@@ -57,3 +57,8 @@ record -o plain.prof -- ./lines 3000000 2>log
 expect log 'line-based, without shapes'
 expect plain.prof '^ 2: [0-9]+ rare:[0-9]+'
 [ ! -e plain.prof.shapes ] || fail "the shapes of another binary were left"
+
+# Line tables alone describe only functions into which something was inlined.
+clang -O1 -gline-tables-only -include spin.h app.c -o partial
+record -o plain.prof -- ./partial 3000000 2>log
+expect log 'warning: .*partial: [0-9]+% of the samples are left out.*-fdebug-info-for-profiling'

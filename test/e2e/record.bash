@@ -19,7 +19,8 @@ static inline __attribute__((always_inline)) void spin(double milliseconds) {
   } while ((now.tv_sec - start.tv_sec) * 1e3 + (now.tv_nsec - start.tv_nsec) / 1e6 < milliseconds);
 }
 END
-  clang -O1 -gline-tables-only -fpseudo-probe-for-profiling -D_GNU_SOURCE -include spin.h -o "$@"
+  clang -O1 -gline-tables-only -fdebug-info-for-profiling -fpseudo-probe-for-profiling \
+    -D_GNU_SOURCE -include spin.h -o "$@"
 }
 
 record() {

@@ -102,8 +102,7 @@ TEST(strings_across_pages_agree) {
 }
 
 SUBJECT divide_by_zero(uint64_t *result) {
-  static volatile uint64_t zero;
-  *result = seed / zero;
+  *result = seed / *result;
 }
 
 SUBJECT write_nowhere(uint64_t *result) {
@@ -116,7 +115,7 @@ SUBJECT exit_the_process(uint64_t *result) {
 }
 
 TEST(faults_and_system_calls_end_a_run_and_nothing_else) {
-  uint64_t result;
+  uint64_t result = 0;
   assert_int_equal(run(divide_by_zero, &result)->end, PM_TRACE_STUCK);
   assert_int_equal(run(write_nowhere, NULL)->end, PM_TRACE_STUCK);
   assert_int_equal(run(exit_the_process, &result)->end, PM_TRACE_SYSTEM_CALL);

@@ -50,8 +50,8 @@ static inline uint8_t *locate(pm_engine *engine, uint64_t address, unsigned size
       note_landmark(engine, address, false);
     *page->touched |= both;
   }
-  return page->copy +
-         address % PM_PAGE_BYTES; // NOLINT(clang-analyzer-core.NullPointerArithm): tagged, so set.
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a page with a tag has a copy.
+  return page->copy + address % PM_PAGE_BYTES;
 }
 
 static inline const pm_block *block_at(pm_engine *engine, uint64_t address) {

@@ -91,9 +91,11 @@ static void *find_block(pm_engine *engine, uint64_t address) {
 static void add_mapping(pm_machine *machine, char *line) {
   char *at;
   uint64_t start = strtoull(line, &at, 16), limit = strtoull(at + 1, &at, 16);
-  bool is_code = at[3] == 'x';
+  bool is_code = !strncmp(at, " r-x", strlen(" r-x")) || !strncmp(at, " rwx", strlen(" rwx"));
   uint64_t offset = strtoull(at + strlen(" rwxp "), &at, 16);
-  char *path = at + strcspn(at, "/[");
+  char *path = strpbrk(at, "/[");
+  if (!path)
+    return;
   *strchrnul(path, '\n') = 0;
   if (!strncmp(path, "[vvar", strlen("[vvar")))
     machine->clock = (clock_pages){machine->clock.start ? machine->clock.start : start, limit};
