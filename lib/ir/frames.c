@@ -201,7 +201,7 @@ pm_place pm_frames_place(pm_frames *frames, LLVMValueRef instruction) {
   } else if (!frames->has_probes && place.frame) {
     if (is_call)
       place.kind = LLVMIsAConstant(callee) ? PM_SITE_DIRECT_CALL : PM_SITE_INDIRECT_CALL;
-    place.is_site = LLVMDILocationGetLine(place.debug_location) && !LLVMIsAPHINode(instruction);
+    place.is_site = LLVMDILocationGetLine(place.debug_location);
   }
   if (place.is_site && !place.location.offset)
     place.location = location_of(frames, place.debug_location);

@@ -165,19 +165,29 @@ static void list_novel_calls(pm_matcher *matcher, pm_pair *pair, const compariso
   }
 }
 
+/* Items that only the profile knows, and that nothing in the new shape contradicts, need no link. */
+static bool is_all_linked(const pm_pair *pair, const comparison *self) {
+  pm_link link;
+  PM_EACH (item, self->old.items)
+    if (item->is_present && !pm_pair_follow(pair, 0, item->site.location, &link) &&
+        (item->site.kind != PM_SITE_UNKNOWN ||
+         pm_shape_find(pair->new->shape, item->site.location) != PM_NO_SITE))
+      return false;
+  return true;
+}
+
 static void classify(pm_pair *pair, const comparison *self) {
-  bool is_identity = pair->old->checksum == pair->new->checksum;
-  pair->has_same_shape = self->old.parts.count == 1 && self->new.parts.count == 1 &&
-                         pair->links.count == self->old.present_count &&
-                         pair->old->checksum == pair->new->checksum &&
-                         (!self->old.has_code || !self->disagreements);
+  bool is_in_place = true, is_in_order = true;
   PM_EACH (link, pair->links) {
-    is_identity &= pm_location_equal(link->from, link->to.location);
-    if (link != pair->links.items &&
-        pm_location_key(link[-1].to.location) > pm_location_key(link->to.location))
-      pair->has_same_shape = false;
+    is_in_place &= pm_location_equal(link->from, link->to.location);
+    is_in_order &= link == pair->links.items ||
+                   pm_location_key(link[-1].to.location) < pm_location_key(link->to.location);
   }
-  pair->is_identity = is_identity && pair->has_same_shape;
+  pair->is_identity = false;
+  pair->has_same_shape = is_in_order && pair->links.count && pair->old->checksum == pair->new->checksum &&
+                         self->old.parts.count == 1 && self->new.parts.count == 1 &&
+                         (!self->old.has_code || !self->disagreements) && is_all_linked(pair, self);
+  pair->is_identity = is_in_place && pair->has_same_shape;
 }
 
 static bool has_lone_call(const pm_listing *listing, const pm_listing *other) {

@@ -31,32 +31,68 @@ static bool has_same_code(const pm_matcher *matcher, const pm_shape *old, const 
 }
 
 static bool calls_same(const pm_matcher *matcher, const pm_record *record, const pm_site *site) {
-  if (site->kind != PM_SITE_DIRECT_CALL || !site->callee)
-    return site->kind != PM_SITE_BLOCK;
+  /* A call in exception-handling code has no probe, and a profile reads its discriminator as some id. */
+  if (site->kind == PM_SITE_BLOCK)
+    return matcher->profile->kind.has_probes;
+  if (!site->callee || (!record->count && matcher->profile->kind.has_probes))
+    return true;
   PM_EACH (target, record->targets)
     if (could_be_same(matcher, target->name, site->callee))
       return true;
   return false;
 }
 
-/* The prologue has a line, though no instruction of the IR has it. */
-static bool may_lack_site(const pm_matcher *matcher, const pm_subject *old, const pm_shape *new,
-                          const pm_record *record) {
-  return matcher->profile->kind.has_probes || record->location.offset == old->lineless_offset ||
-         (record == old->counts->records.items && !record->targets.count && new->sites.count &&
-          record->location.offset < new->sites.items[0].location.offset);
+static bool has_site(const pm_shape *shape, pm_location location, int shift) {
+  location.offset += (uint32_t)shift;
+  return pm_shape_find(shape, location) != PM_NO_SITE;
+}
+
+/* Whether the lines from some point on fit the new function clearly better when shifted. */
+static bool fits_shifted(const pm_subject *old, const pm_shape *new, int shift) {
+  enum { CLEAR_LEAD = 3 };
+  int lead = 0, length = 0;
+  bool fits_all = true;
+  for (uint32_t i = old->counts->records.count; i--;) {
+    pm_location location = old->counts->records.items[i].location;
+    bool may_be_prologue = !i && location.offset < new->sites.items[0].location.offset;
+    if (location.offset == old->lineless_offset || may_be_prologue)
+      continue;
+    bool fits = has_site(new, location, shift);
+    fits_all &= fits;
+    lead += fits - has_site(new, location, 0);
+    if (lead >= CLEAR_LEAD || (++length > 1 && fits_all && lead > 0))
+      return true;
+  }
+  return false;
+}
+
+/* Code generation brings back a few lines that no instruction of the IR has, such as the prologue's. */
+static bool fits_lines(const pm_subject *old, const pm_shape *new, uint32_t hits, uint32_t misses) {
+  enum { FARTHEST_SHIFT = 12 };
+  if (misses > 1 + hits / 3 || (misses && !hits))
+    return false;
+  for (int shift = 1; misses && shift <= FARTHEST_SHIFT; shift++)
+    if (fits_shifted(old, new, shift) || fits_shifted(old, new, -shift))
+      return false;
+  return true;
 }
 
 static bool fits_counts(const pm_matcher *matcher, const pm_subject *old, const pm_shape *new,
                         uint32_t *agreements) {
+  bool has_probes = matcher->profile->kind.has_probes;
+  uint32_t hits = 0, misses = 0;
   PM_EACH (record, old->counts->records) {
+    if (record->location.offset == old->lineless_offset)
+      continue;
     uint32_t index = pm_shape_find(new, record->location);
-    if (index == PM_NO_SITE ? !may_lack_site(matcher, old, new, record)
-                            : record->targets.count && !calls_same(matcher, record, &new->sites.items[index]))
+    if (record->targets.count &&
+        (index == PM_NO_SITE ? !has_probes : !calls_same(matcher, record, &new->sites.items[index])))
       return false;
-    *agreements += index != PM_NO_SITE;
+    hits += index != PM_NO_SITE;
+    misses += index == PM_NO_SITE;
   }
-  return true;
+  *agreements += hits;
+  return has_probes || fits_lines(old, new, hits, misses);
 }
 
 bool pm_is_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new,

@@ -56,7 +56,8 @@ static const pm_record *record_of(const pm_context *context, const pm_shape *sha
 static void warm_call(warmer *self, pm_context *context, const pm_shape *shape, const pm_site *call) {
   const pm_subject *callee = pm_matcher_new(self->matcher, call->callee);
   const pm_record *record = record_of(context, shape, call);
-  if (!callee || !record)
+  /* The first line of a block is too rough a guide to add to a function that has samples. */
+  if (!callee || !record || (!self->mended->kind.has_probes && source_of(callee)))
     return;
   uint64_t count = record->count;
   bool has_targets = record->targets.count && pm_location_equal(record->location, call->location);

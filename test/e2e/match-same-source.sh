@@ -10,7 +10,7 @@ mv old plain && mv old.shapes plain.shapes
 build_version old "${CFLAGS[@]}" -O3 -fprofile-sample-use=../plain/app.prof ../app.c
 for versions in "old plain" "plain old"; do
   read -r profiled linked <<<"$versions"
-  profmend report --format=json --test-ignore-checksums --profile "$profiled/app.prof" --binary "$profiled.shapes" \
-    "$linked"/*.o -o report.json
+  profmend mend --test-ignore-checksums --profile "$profiled/app.prof" --binary "$profiled.shapes" \
+    "$linked"/*.o --report=report.json -o mended.prof
   profiles unmoved report.json
 done
