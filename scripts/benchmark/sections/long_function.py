@@ -32,7 +32,7 @@ def _rows(lab: Lab, calls: int) -> Iterator[list[str]]:
     mend = ["mend", f"--profile={program.profile}", "-o", "mended.prof", *map(str, new.files)]
     trials = {"`profmend mend`": command_trial(lab, lab.profmend, *mend),
               "`profmend mend --binary`": command_trial(lab, lab.profmend, *mend, f"--binary={shapes}")}
-    for name, cost in race(lab, [new.files, program.profile], trials).items():
+    for name, cost in race(lab, [new.files, program.profile], trials, runs=2).items():
         is_met = cost.wall <= TARGET.wall and cost.memory <= TARGET.memory
         yield [f"{calls:,}", name, *cost_cells(cost), f"1 s, 300 MB: {verdict(is_met)}" * (calls == TARGET_CALLS)]
     if calls != TARGET_CALLS:
@@ -41,8 +41,9 @@ def _rows(lab: Lab, calls: int) -> Iterator[list[str]]:
     for route in Route:
         link = route.mended_link(lab, new, [f"profile={program.profile}"])
         links[f"link ({route.value})"] = command_trial(lab, *link)
-    costs = {"stock loader (`opt`)": _stock(lab, program), **race(lab, [new.files, program.profile], links, runs=1)}
-    yield from ([f"{calls:,}", name, *cost_cells(cost), ""] for name, cost in costs.items())
+    yield [f"{calls:,}", "stock loader (`opt`), on one thread", "", *cost_cells(_stock(lab, program))[1:], ""]
+    for name, cost in race(lab, [new.files, program.profile], links, runs=1).items():
+        yield [f"{calls:,}", name, *cost_cells(cost), ""]
 
 
 def run(lab: Lab, _selection: Selection) -> Iterator[Table]:
