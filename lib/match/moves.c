@@ -113,14 +113,20 @@ static void take_leader(mover *self, uint32_t old_call, uint32_t new_call) {
   const pm_listing *old_listing = self->scorer->old;
   uint32_t old = leader_of_old(old_listing, old_call),
            new = self->scorer->new->items.items[new_call].site.leader;
-  if (old == PM_NO_SITE || new == PM_NO_SITE || self->alignment->old_to_new[old] == new)
+  if (old == PM_NO_SITE || new == PM_NO_SITE)
     return;
-  bool is_sure = self->scorer->has_probes && self->alignment->choices[old_call].margin > 0 && old && new &&
-                 old + 1 == old_call && new + 1 == new_call;
-  if (is_sure && is_bare(old_listing, old) && is_bare(old_listing, self->alignment->new_to_old[new]))
-    pm_alignment_set(self->alignment, old, new, (pm_choice){0, SPREAD_MARGIN});
-  else
+  pm_alignment *alignment = self->alignment;
+  int margin = alignment->choices[old_call].margin;
+  bool is_sure =
+      self->scorer->has_probes && margin > 0 && old && new && old + 1 == old_call && new + 1 == new_call;
+  if (alignment->old_to_new[old] == new) {
+    if (is_sure)
+      alignment->choices[old].margin = PM_MAX(alignment->choices[old].margin, margin);
+  } else if (is_sure && is_bare(old_listing, old) && is_bare(old_listing, alignment->new_to_old[new])) {
+    pm_alignment_set(alignment, old, new, (pm_choice){0, margin});
+  } else {
     try_match(self, old, new, -PM_SCORE_AGREES);
+  }
 }
 
 static void spread(mover *self) {
