@@ -209,12 +209,15 @@ static int score_flow(const pm_scorer *scorer, uint32_t old_index, uint32_t new_
   if (new->site.leader == new_index)
     return score_conservation(scorer, old_index, new_index, true) +
            score_conservation(scorer, old_index, new_index, false);
-  double leader_count;
-  if (!shifted_count(scorer, old_index, new_index, new->site.leader, &leader_count))
+  /* The nearer the site that it is compared with, the less an edit between them matters. */
+  bool follows_call = scorer->has_probes && new_index && new[-1].site.leader == new->site.leader;
+  double block_count;
+  if (!(follows_call && shifted_count(scorer, old_index, new_index, new_index - 1, &block_count)) &&
+      !shifted_count(scorer, old_index, new_index, new->site.leader, &block_count))
     return 0;
-  return !pm_counts_agree(old->count, leader_count) ? FLOW_BROKEN
-         : old->count > 0                           ? SAME_COUNT_AS_LEADER
-                                                    : BOTH_ZERO;
+  return !pm_counts_agree(old->count, block_count) ? FLOW_BROKEN
+         : old->count > 0                          ? SAME_COUNT_AS_LEADER
+                                                   : BOTH_ZERO;
 }
 
 int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {

@@ -65,11 +65,13 @@ static void gather_profile(pm_matcher *matcher) {
   }
   PM_EACH (root, matcher->profile->roots)
     count_samples(matcher, *root);
-  /* A function that was called but never sampled may have been renamed too. */
+  /* A function that was never sampled may have been renamed too. */
   PM_EACH (counts, flat->roots)
     PM_EACH (record, (*counts)->records)
       PM_EACH (target, record->targets)
         add_subject(matcher, target->name, true);
+  PM_EACH (symbol, matcher->profile->symbols)
+    add_subject(matcher, *symbol, true);
 }
 
 typedef struct tally {
