@@ -194,7 +194,8 @@ static void plan_next_sample(tracer *self, double now) {
   blend(&self->progress, self->recent_progress);
   self->own_time = own_time;
   self->recent_progress = 0;
-  double share = PM_MIN(1, PM_MAX(0.2, self->progress / self->pause));
+  const double least_share = 0.05;
+  double share = PM_MIN(1, PM_MAX(least_share, self->progress / self->pause));
   double pause = PM_MAX(shortest_pause, self->cost / self->overhead / share) * (0.5 + drand48());
   blend(&self->pause, pause + self->cost);
   self->next_sample = now + self->cost + pause;
