@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -14,6 +13,7 @@
 #include "linker.h"
 #include "preload/preload.h"
 #include "support/file.h"
+#include "support/folder.h"
 
 static const int deferred_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
 static struct sigaction previous_actions[PM_LENGTH(deferred_signals)];
@@ -45,33 +45,23 @@ static const char *descriptor_path(pm_arena *arena, int descriptor) {
 }
 
 bool pm_scratch_open(pm_scratch *scratch, pm_arena *arena, pm_error *error) {
-  const char *parent = getenv("TMPDIR");
-  if (!parent || !*parent)
-    parent = P_tmpdir;
   defer_signals();
-  *scratch = (pm_scratch){arena, mkdtemp(pm_arena_format(arena, "%s/profmend-XXXXXX", parent)), NULL, -1};
+  *scratch = (pm_scratch){arena, pm_folder_make_temporary(arena, error), NULL, -1};
   if (scratch->path)
     scratch->descriptor = open(scratch->path, O_RDONLY | O_DIRECTORY);
   scratch->alias = descriptor_path(arena, scratch->descriptor);
   if (scratch->descriptor >= 0)
     return true;
-  pm_fail(error, "%s: cannot make a temporary folder: %s. Set TMPDIR to another place", parent,
-          strerror(errno));
+  if (scratch->path)
+    pm_fail(error, "%s: cannot open: %s", scratch->path, strerror(errno));
   pm_scratch_close(scratch);
   return false;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-  (void)status, (void)type, (void)place;
-  remove(path);
-  return 0;
 }
 
 void pm_scratch_close(pm_scratch *scratch) {
   if (scratch->descriptor >= 0)
     close(scratch->descriptor);
-  if (scratch->path)
-    nftw(scratch->path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  pm_folder_remove(scratch->path);
   deliver_signals();
 }
 

@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <string.h>
@@ -15,6 +14,7 @@
 #include "record/recording.h"
 #include "shape/store.h"
 #include "support/file.h"
+#include "support/folder.h"
 #include "support/install.h"
 #include "support/process.h"
 
@@ -165,19 +165,6 @@ static void summarise(const pm_recording *recording) {
                         enough));
 }
 
-static bool make_folder(pm_recording *recording, pm_error *error) {
-  const char *parent = getenv("TMPDIR");
-  parent = parent && *parent ? parent : "/tmp";
-  recording->scripts.folder = mkdtemp(pm_arena_format(recording->arena, "%s/profmend-XXXXXX", parent));
-  return recording->scripts.folder ||
-         pm_fail(error, "%s: cannot make a temporary folder: %s", parent, strerror(errno));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position) {
-  (void)status, (void)type, (void)position;
-  return remove(path);
-}
-
 bool profmend_record(char *const *command, const profmend_record_options *options, int *status,
                      profmend_error *error) {
   pm_arena *arena = pm_arena_new();
@@ -186,7 +173,8 @@ bool profmend_record(char *const *command, const profmend_record_options *option
   sigaddset(&signals, SIGCHLD);
   pthread_sigmask(SIG_BLOCK, &signals, &recording.mask);
 
-  bool ok = prepare(&recording, command, error) && make_folder(&recording, error) &&
+  recording.scripts.folder = pm_folder_make_temporary(arena, error);
+  bool ok = recording.scripts.folder && prepare(&recording, command, error) &&
             sample(&recording, command, &signals, error) && pm_recording_symbolise(&recording, error) &&
             (!options->raw_output || keep_raw_samples(&recording, error)) &&
             (!recording.earlier || add_to_earlier(&recording, error)) &&
@@ -195,8 +183,7 @@ bool profmend_record(char *const *command, const profmend_record_options *option
     summarise(&recording);
   *status = recording.scripts.status;
 
-  if (recording.scripts.folder)
-    nftw(recording.scripts.folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+  pm_folder_remove(recording.scripts.folder);
   pthread_sigmask(SIG_SETMASK, &recording.mask, NULL);
   pm_arena_free(arena);
   return ok;

@@ -14,7 +14,7 @@ from ..selection import Selection
 from ..tables import Table, against
 
 NATIVE_SECONDS = 10
-DEFAULT_PAIRS = 4
+DEFAULT_PAIRS = ["nlohmann-3.12", "fmt-10", "libiberty"]
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ def _row(case: Case) -> list[str]:
 
 
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:
-    cases = selection.cases(lab, Kind.PROBES, held_out=False)
+    cases = [Case(lab, pair) for pair in selection.pairs() if selection.pair_names or pair.name in DEFAULT_PAIRS]
     yield Table("record", "Recording in software, against a native run and an exact profile",
                 ["Program", "Native", "CPU time", "Wall time", "Flow error", "Instructions, exact",
                  "Instructions, recorded", "Saving kept"],
-                [_row(case) for case in (cases if selection.pair_names else cases[:DEFAULT_PAIRS])])
+                [_row(case) for case in cases])

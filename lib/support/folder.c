@@ -1,0 +1,29 @@
+#include "support/folder.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *pm_folder_make_temporary(pm_arena *arena, pm_error *error) {
+  const char *parent = getenv("TMPDIR");
+  if (!parent || !*parent)
+    parent = P_tmpdir;
+  const char *path = mkdtemp(pm_arena_format(arena, "%s/profmend-XXXXXX", parent));
+  if (!path)
+    pm_fail(error, "%s: cannot make a temporary folder: %s. Set TMPDIR to another place", parent,
+            strerror(errno));
+  return path;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+  (void)status, (void)type, (void)place;
+  remove(path);
+  return 0;
+}
+
+void pm_folder_remove(const char *path) {
+  if (path)
+    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,11 @@
+/* Private folders for temporary files. */
+#pragma once
+
+#include "support/arena.h"
+#include "support/error.h"
+
+/* In $TMPDIR or /tmp. NULL on failure. */
+const char *pm_folder_make_temporary(pm_arena *arena, pm_error *error);
+
+/* With all that is in it. NULL does nothing. */
+void pm_folder_remove(const char *path);
