@@ -66,7 +66,11 @@ static bool makes_partners(const pm_matcher *matcher, const vote *cast, pm_liken
   if (names >= 0.6)
     return body.share >= 0.2;
   bool may_be_helper = !matcher->opened_at || cast->old->is_opened || cast->new->is_opened;
-  return body.share + names / 2 >= (may_be_helper ? 0.8 : 0.5);
+  if (may_be_helper)
+    return body.share + names / 2 >= 0.8;
+  /* Where the call is beyond doubt, a rename is the likeliest thing to have happened. */
+  bool is_sure = cast->confidence >= 0.95F;
+  return body.share + names / 2 >= (is_sure ? 0.15 : 0.5) || (is_sure && pm_subject_size(cast->old) <= 2);
 }
 
 /* For functions of which one has a partner: it was cloned, or merged with another. */
