@@ -89,11 +89,12 @@ bool pm_request_check_output(const pm_request *request, bool is_relocatable, boo
                              pm_error *error) {
   *is_wanted = !is_relocatable && !request->is_index_only;
   if (request->is_index_only && pm_request_has_profile(request))
-    return pm_fail(error,
-                   "with thinlto-index-only the backends read the objects as they are on disk, so a "
-                   "profile given to this link would be ignored. Rewrite the objects first with `profmend "
-                   "scan`, `mend` and `apply`, and index those without a profile: see distributed.md "
-                   "in profmend's manual");
+    return pm_fail(
+        error,
+        "with thinlto-index-only or a distributor, the backends read the objects as they are on disk, so a "
+        "profile given to this link would be ignored. Rewrite the objects first with `profmend "
+        "scan`, `mend` and `apply`, and index those without a profile: see distributed.md "
+        "in profmend's manual");
   if (is_relocatable && request->profile)
     say(NULL, true,
         "the profile is not used in a relocatable link (-r), which sees only part of the program. Give the "

@@ -33,8 +33,9 @@ static struct {
   pm_words gold_options; /* LLVMgold's own. */
   pm_words llvm_options; /* Those with a dash, which LLVMgold passes on. */
   profmend_link *link;
-  pm_map inputs_by_path;
-  PM_VECTOR(profmend_input *) inputs;
+  pm_map archives_by_path;
+  PM_VECTOR(profmend_input *) archives;
+  PM_VECTOR(pm_file) files;
   pm_claims claims;
 } plugin;
 
@@ -52,34 +53,47 @@ static int compare_offset(const void *offset, const void *member) {
   return PM_COMPARE(*(const uint64_t *)offset, ((const profmend_member *)member)->offset);
 }
 
-/* GNU ld also offers each archive as a whole. A thin one's members come under their own paths. */
-static const profmend_member *find_member(const profmend_input *input, uint64_t offset) {
-  if (!input->is_archive)
-    return input->members;
-  return offset && input->member_count
-             ? bsearch(&offset, input->members, input->member_count, sizeof *input->members, compare_offset)
-             : NULL;
+static bool find_in_archive(pm_claim *claim, pm_error *error) {
+  uint64_t key = pm_hash_text(claim->file.name), offset = (uint64_t)claim->file.offset;
+  profmend_input *archive = pm_map_get(&plugin.archives_by_path, key);
+  if (!archive) {
+    archive = profmend_input_open(claim->file.name, error);
+    if (!archive)
+      return false;
+    *pm_map_slot(plugin.arena, &plugin.archives_by_path, key) = archive;
+    PM_PUSH(plugin.arena, plugin.archives, archive);
+  }
+  const profmend_member *member =
+      bsearch(&offset, archive->members, archive->member_count, sizeof *member, compare_offset);
+  if (!member)
+    return pm_fail(error, "%s: changed during the link", claim->file.name);
+  claim->label = member->label;
+  claim->bitcode = profmend_object_bitcode(member->bytes);
+  return true;
 }
 
-/* Maps the file, since the linkers differ in how long their own views of it last. */
-static bool claim_bitcode(const struct ld_plugin_input_file *file, int *is_claimed, pm_error *error) {
-  uint64_t key = pm_hash_text(file->name);
-  profmend_input *known = pm_map_get(&plugin.inputs_by_path, key);
-  profmend_input *input = known ? known : profmend_input_open(file->name, error);
-  if (!input)
+/* A thin archive's members come this way too, and from GNU ld each archive as a whole. */
+static bool find_in_file(pm_claim *claim, pm_error *error) {
+  pm_file file;
+  if (!pm_file_open(&file, claim->file.name, error))
     return false;
-  const profmend_member *member = find_member(input, (uint64_t)file->offset);
-  pm_bytes bitcode = member ? profmend_object_bitcode(member->bytes) : (pm_bytes){0};
-  if (!known && (file->offset || bitcode.size)) {
-    *pm_map_slot(plugin.arena, &plugin.inputs_by_path, key) = input;
-    PM_PUSH(plugin.arena, plugin.inputs, input);
-  } else if (!known) {
-    profmend_input_close(input);
-  }
-  if (!bitcode.size)
+  claim->label = claim->file.name;
+  claim->bitcode = profmend_object_bitcode(file.bytes);
+  if (claim->bitcode.size)
+    PM_PUSH(plugin.arena, plugin.files, file);
+  else
+    pm_file_close(&file);
+  return true;
+}
+
+/* Maps the file itself, since the linkers differ in how long their own views of it last. */
+static bool claim_bitcode(const struct ld_plugin_input_file *file, int *is_claimed, pm_error *error) {
+  pm_claim claim = {.file = *file};
+  claim.file.name = pm_arena_string(plugin.arena, file->name);
+  if (!(file->offset ? find_in_archive : find_in_file)(&claim, error))
+    return false;
+  if (!claim.bitcode.size)
     return true;
-  pm_claim claim = {.file = *file, .label = member->label, .bitcode = bitcode};
-  claim.file.name = member->path;
   *is_claimed = pm_llvmgold_claim(&claim, error);
   PM_PUSH(plugin.arena, plugin.claims, claim);
   return *is_claimed;
@@ -191,8 +205,10 @@ static enum ld_plugin_status on_all_symbols_read(void) {
   bool ok = mend_and_compile(&error);
   profmend_link_free(plugin.link);
   plugin.link = NULL;
-  PM_EACH (input, plugin.inputs)
-    profmend_input_close(*input);
+  PM_EACH (archive, plugin.archives)
+    profmend_input_close(*archive);
+  PM_EACH (file, plugin.files)
+    pm_file_close(file);
   return finish(ok, &error);
 }
 

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "linker.h"
 #include "preload/preload.h"
 #include "support/file.h"
 
@@ -53,7 +52,7 @@ static void amend(const char *text, const char *scratch_name, pm_words paths, pm
 
 bool pm_dependencies_amend(const pm_line *line, const pm_scratch *scratch, pm_words paths, pm_error *error) {
   pm_file file;
-  if (!line->dependency_file || !pm_is_regular_file(line->dependency_file))
+  if (!line->dependency_file || !pm_file_is_regular(line->dependency_file))
     return true;
   if (!pm_file_open(&file, line->dependency_file, error))
     return false;

@@ -1,9 +1,12 @@
 #include "line.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/libiberty.h>
+
+#include "support/file.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -105,7 +108,7 @@ static bool take_argument(reader *in) {
     return take_plugin_option(line, "cache-dir=", in->value);
   if (is_option(in, "thinlto-jobs"))
     return take_plugin_option(line, "jobs=", in->value);
-  if (after_name(in, "thinlto-index-only"))
+  if (after_name(in, "thinlto-index-only") || is_option(in, "thinlto-distributor"))
     return take_plugin_option(line, "thinlto-index-only", "");
 
   if (is_option(in, "o") || is_option(in, "output"))
@@ -121,6 +124,8 @@ static bool take_argument(reader *in) {
   else if (!is_option(in, "mllvm")) {
     line->is_relocatable |=
         is_flag(in, "r") || is_flag(in, "i") || is_flag(in, "relocatable") || is_flag(in, "Ur");
+    line->strips_debug_info |=
+        is_flag(in, "s") || is_flag(in, "S") || is_flag(in, "strip-all") || is_flag(in, "strip-debug");
     line->remaps_inputs |= after_name(in, "remap-inputs") != NULL;
     line->asks_for_help |= is_flag(in, "help");
     line->asks_for_version |= is_flag(in, "version");
@@ -129,7 +134,7 @@ static bool take_argument(reader *in) {
 }
 
 void pm_line_read(pm_line *line, pm_arena *arena, pm_words words) {
-  *line = (pm_line){.arena = arena, .request = {.arena = arena}, .output = "a.out"};
+  *line = (pm_line){.arena = arena, .request = {.arena = arena}};
   PM_EACH (word, words)
     line->had_response_file |= **word == '@';
   words = pm_expand_response_files(arena, words);
@@ -138,4 +143,9 @@ void pm_line_read(pm_line *line, pm_arena *arena, pm_words words) {
     if (!take_argument(&in))
       pm_words_append(arena, &line->arguments, first, (size_t)(in.at + 1 - first));
   }
+}
+
+void pm_line_remove_output(const pm_line *line) {
+  if (line->output && pm_file_is_regular(line->output))
+    unlink(line->output);
 }

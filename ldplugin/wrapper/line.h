@@ -19,7 +19,7 @@ typedef struct pm_line {
   const char *output, *dependency_file;
   pm_words library_folders;
   pm_words listings; /* Files such as the map, in which the linker names its inputs. */
-  bool is_relocatable, remaps_inputs;
+  bool is_relocatable, remaps_inputs, strips_debug_info;
   bool asks_for_help, asks_for_version;
 } pm_line;
 
@@ -28,6 +28,9 @@ pm_words pm_expand_response_files(pm_arena *arena, pm_words words);
 
 /* `words` are the arguments, without the program's name. */
 void pm_line_read(pm_line *line, pm_arena *arena, pm_words words);
+
+/* For a link that was cut short, or that failed after the linker had written its output. */
+void pm_line_remove_output(const pm_line *line);
 
 void pm_words_append(pm_arena *arena, pm_words *words, const char *const *more, size_t count);
 #define PM_WORDS_ADD(arena, words, ...) \

@@ -108,13 +108,3 @@ bool pm_linker_find(const pm_line *line, pm_linker *linker, pm_error *error) {
   linker->is_lld |= realpath(linker->path, resolved) && strstr(basename(resolved), "lld");
   return true;
 }
-
-bool pm_is_regular_file(const char *path) {
-  struct stat status;
-  return !stat(path, &status) && S_ISREG(status.st_mode);
-}
-
-void pm_remove_output(const pm_line *line) {
-  if (pm_is_regular_file(line->output))
-    unlink(line->output);
-}

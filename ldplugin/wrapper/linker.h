@@ -15,8 +15,3 @@ void pm_line_adapt_to_lld(pm_line *line);
 
 /* The path of a file under the lib folder of the prefix that this program is in. */
 const char *pm_own_library(pm_arena *arena, const char *name);
-
-bool pm_is_regular_file(const char *path);
-
-/* For a link that was cut short, or that failed after the linker had written its output. */
-void pm_remove_output(const pm_line *line);

@@ -1,4 +1,5 @@
 /* Learns what lld would link, runs the stage on that, and runs lld on the result. */
+#include <string.h>
 #include <unistd.h>
 
 #include "dependencies.h"
@@ -104,8 +105,10 @@ static bool restore_listing(route *way, const char *path, pm_error *error) {
     return false;
   pm_buffer restored = {0};
   pm_stand_ins_restore_names(&way->stand_ins, &way->scratch, file.bytes, &restored);
+  bool is_same = restored.size == file.bytes.size &&
+                 (!restored.size || !memcmp(restored.data, file.bytes.data, restored.size));
   pm_file_close(&file);
-  bool ok = pm_file_write(path, pm_buffer_bytes(&restored), error);
+  bool ok = is_same || pm_file_write(path, pm_buffer_bytes(&restored), error);
   pm_buffer_free(&restored);
   return ok;
 }
@@ -113,7 +116,7 @@ static bool restore_listing(route *way, const char *path, pm_error *error) {
 static bool restore(route *way, pm_error *error) {
   const pm_line *line = way->line;
   PM_EACH (path, line->listings)
-    if (pm_is_regular_file(*path) && !restore_listing(way, *path, error))
+    if (pm_file_is_regular(*path) && !restore_listing(way, *path, error))
       return false;
   pm_words paths = way->stand_ins.replaced;
   for (const char *const *path = profmend_link_dependencies(way->link); *path; path++)
@@ -128,7 +131,7 @@ static bool run_lld(route *way, pm_error *error) {
   pass_on(way, &way->run.errors, STDERR_FILENO);
   ok = ok && restore(way, error);
   if (!ok)
-    pm_remove_output(way->line);
+    pm_line_remove_output(way->line);
   return ok;
 }
 

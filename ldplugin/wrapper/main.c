@@ -56,9 +56,9 @@ static bool run(pm_line *line, profmend_link *link, int *status, pm_error *error
     return false;
   if (linker.is_lld)
     pm_line_adapt_to_lld(line);
-  bool may_have_bitcode = linker.is_lld || is_lto(line) || pm_request_has_profile(&line->request) ||
-                          line->request.stage_options.count;
-  if (!is_wanted || !may_have_bitcode || line->asks_for_help || line->asks_for_version)
+  bool was_asked = pm_request_has_profile(&line->request) || line->request.stage_options.count;
+  bool stores_shapes = (linker.is_lld || is_lto(line)) && !line->strips_debug_info;
+  if (!is_wanted || !(was_asked || stores_shapes) || line->asks_for_help || line->asks_for_version)
     return link_without_stage(line, &linker, status, error);
   return (linker.is_lld ? pm_link_with_lld : pm_link_with_plugin)(line, &linker, link, status, error);
 }

@@ -53,7 +53,7 @@ bool pm_link_with_plugin(const pm_line *line, const pm_linker *linker, profmend_
             (run.status || (find_dependencies(line->arena, link, receipt, &paths, error) &&
                             pm_dependencies_amend(line, &scratch, paths, error)));
   if (!ok)
-    pm_remove_output(line);
+    pm_line_remove_output(line);
   *status = run.status;
   pm_scratch_close(&scratch);
   return ok;

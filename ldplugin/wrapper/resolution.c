@@ -8,6 +8,7 @@
 #include "resolution.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "scratch.h"
@@ -37,12 +38,19 @@ static void read_modules(pm_arena *arena, char *text, pm_resolution *resolution)
 }
 
 /* Each is on a line of its own, after lld's name. */
-static void read_files(pm_arena *arena, char *log, pm_resolution *resolution) {
+static bool read_files(pm_arena *arena, char *log, pm_resolution *resolution, pm_error *error) {
   for (char *row; (row = strsep(&log, "\n"));) {
     const char *separator = strstr(row, ": ");
-    if (separator && pm_is_regular_file(separator + 2))
+    struct stat status;
+    if (!separator || stat(separator + 2, &status))
+      continue;
+    if (S_ISFIFO(status.st_mode))
+      return pm_fail(error, "%s: is a pipe, but lld reads its inputs twice under profmend. Use a file",
+                     separator + 2);
+    if (S_ISREG(status.st_mode))
       PM_PUSH(arena, resolution->files, separator + 2);
   }
+  return true;
 }
 
 static bool run_dry(const pm_line *line, const pm_linker *lld, const pm_scratch *scratch, bool is_verbose,
@@ -72,9 +80,10 @@ static bool pass_on_rejection(const pm_line *line, const pm_linker *lld, const p
 
 static bool read_result(pm_arena *arena, const pm_scratch *scratch, pm_bytes log, pm_resolution *resolution,
                         pm_error *error) {
-  read_files(arena, pm_arena_copy(arena, log.data, log.size), resolution);
+  if (!read_files(arena, pm_arena_copy(arena, log.data, log.size), resolution, error))
+    return false;
   const char *path = pm_scratch_path(scratch, "dry.resolution.txt");
-  if (!pm_is_regular_file(path))
+  if (!pm_file_is_regular(path))
     return true;
   pm_file file;
   if (!pm_file_open(&file, path, error))

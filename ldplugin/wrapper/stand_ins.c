@@ -195,7 +195,7 @@ bool pm_stand_ins_restore_files(const pm_stand_ins *stand_ins, const pm_scratch 
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
       const char *place = pm_arena_format(arena, "%u/%s", number, entry->d_name);
       if (!pm_map_get(&stand_ins->written, pm_hash_text(place)) &&
-          pm_is_regular_file(pm_scratch_path(scratch, place)))
+          pm_file_is_regular(pm_scratch_path(scratch, place)))
         ok =
             copy_file(pm_scratch_path(scratch, place),
                       pm_arena_format(arena, "%s%s", stand_ins->folders.items[number], entry->d_name), error);

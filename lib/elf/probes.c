@@ -8,6 +8,8 @@
  * A child is a body inlined at the call with that id. Every node of a function adds to its one shape. */
 #include "elf/probes.h"
 
+#include "shape/builder.h"
+
 enum {
   TYPE_MASK = 0x0f,
   TYPE_BLOCK = 0,
@@ -17,55 +19,45 @@ enum {
   ADDRESS_IS_DELTA = 0x80,
 };
 
+typedef struct function {
+  const pm_name *name;
+  uint64_t checksum;
+  pm_draft draft;
+} function;
+
 typedef struct reader {
   pm_arena *arena;
   pm_names *names;
   pm_cursor cursor;
-  pm_map shapes_by_guid;
-  pm_map sites_seen; /* Keyed by function and id; holds the site's index. */
-  PM_VECTOR(pm_shape *) shapes;
+  pm_map functions_by_guid;
+  PM_VECTOR(function *) functions;
 } reader;
 
 static void read_descriptors(reader *in) {
   while (in->cursor.left) {
     uint64_t guid = pm_cursor_u64(&in->cursor), checksum = pm_cursor_u64(&in->cursor);
     pm_bytes name = pm_cursor_sized(&in->cursor);
-    if (!name.size || pm_map_get(&in->shapes_by_guid, guid))
+    if (!name.size || pm_map_get(&in->functions_by_guid, guid))
       continue;
-    pm_shape *shape = PM_NEW(in->arena, pm_shape, 1);
+    function *added = PM_NEW(in->arena, function, 1);
     bool is_its_name = pm_guid((const char *)name.data, name.size) == guid;
-    shape->name = is_its_name ? pm_names_intern(in->names, (const char *)name.data, name.size)
+    added->name = is_its_name ? pm_names_intern(in->names, (const char *)name.data, name.size)
                               : pm_names_intern_guid(in->names, guid);
-    shape->checksum = checksum;
-    *pm_map_slot(in->arena, &in->shapes_by_guid, guid) = shape;
-    PM_PUSH(in->arena, in->shapes, shape);
+    added->checksum = checksum;
+    *pm_map_slot(in->arena, &in->functions_by_guid, guid) = added;
+    PM_PUSH(in->arena, in->functions, added);
   }
 }
 
-static void add_site(reader *in, pm_shape *shape, uint64_t id, pm_site_kind kind, const pm_name *callee) {
-  if (!shape || id > UINT32_MAX)
+static void add_site(reader *in, function *owner, uint64_t id, pm_site_kind kind, const pm_name *callee) {
+  if (!owner || id > UINT32_MAX)
     return;
-  uint64_t key = (uint64_t)shape->name->index << 32 | id;
-  uint32_t *index = pm_map_get(&in->sites_seen, key);
-  if (!index) {
-    index = PM_NEW(in->arena, uint32_t, 1);
-    *index = shape->sites.count;
-    *pm_map_slot(in->arena, &in->sites_seen, key) = index;
-    PM_PUSH(in->arena, shape->sites,
-            (pm_site){.location = {(uint32_t)id, 0}, .kind = kind, .callee = callee, .leader = PM_NO_SITE});
-    return;
-  }
-  /* An indirect call that was promoted and inlined looks direct in some copies. */
-  pm_site *site = &shape->sites.items[*index];
-  if (kind == PM_SITE_INDIRECT_CALL || (callee && site->callee && callee != site->callee))
-    site->kind = PM_SITE_INDIRECT_CALL;
-  if (site->kind != PM_SITE_DIRECT_CALL)
-    site->callee = NULL;
-  else if (callee)
-    site->callee = callee;
+  pm_draft_site *site = pm_draft_add(in->arena, &owner->draft, (pm_location){(uint32_t)id, 0});
+  if (kind != PM_SITE_BLOCK)
+    pm_draft_site_call(site, kind, callee);
 }
 
-static void read_probe(reader *in, pm_shape *shape) {
+static void read_probe(reader *in, function *owner) {
   uint64_t id = pm_cursor_uleb(&in->cursor);
   pm_bytes byte = pm_cursor_take(&in->cursor, 1);
   unsigned flags = byte.size ? *byte.data : IS_SENTINEL, type = flags & TYPE_MASK;
@@ -77,28 +69,24 @@ static void read_probe(reader *in, pm_shape *shape) {
     pm_cursor_uleb(&in->cursor);
   pm_site_kind call = type == TYPE_INDIRECT_CALL ? PM_SITE_INDIRECT_CALL : PM_SITE_DIRECT_CALL;
   if (!(flags & IS_SENTINEL))
-    add_site(in, shape, id, type == TYPE_BLOCK ? PM_SITE_BLOCK : call, NULL);
+    add_site(in, owner, id, type == TYPE_BLOCK ? PM_SITE_BLOCK : call, NULL);
 }
 
-static bool read_node(reader *in, pm_shape *caller, uint64_t call, unsigned depth, pm_error *error) {
+static bool read_node(reader *in, function *caller, uint64_t call, unsigned depth, pm_error *error) {
   if (depth > PM_PROBE_DEPTH_LIMIT)
     return pm_fail(error, "section .pseudo_probe: inlining deeper than the limit of %d",
                    PM_PROBE_DEPTH_LIMIT);
   uint64_t guid = pm_cursor_u64(&in->cursor);
-  pm_shape *shape = pm_map_get(&in->shapes_by_guid, guid);
+  function *owner = pm_map_get(&in->functions_by_guid, guid);
   if (caller)
     add_site(in, caller, call, PM_SITE_DIRECT_CALL, pm_names_intern_guid(in->names, guid));
   uint32_t probes = pm_cursor_count(&in->cursor), children = pm_cursor_count(&in->cursor);
   for (; probes && !in->cursor.failed; probes--)
-    read_probe(in, shape);
+    read_probe(in, owner);
   for (; children && !in->cursor.failed; children--)
-    if (!read_node(in, shape, pm_cursor_uleb(&in->cursor), depth + 1, error))
+    if (!read_node(in, owner, pm_cursor_uleb(&in->cursor), depth + 1, error))
       return false;
   return !in->cursor.failed || pm_fail(error, "section .pseudo_probe is damaged");
-}
-
-static int compare_sites(const void *a, const void *b) {
-  return PM_COMPARE(((const pm_site *)a)->location.offset, ((const pm_site *)b)->location.offset);
 }
 
 bool pm_probes_read(pm_arena *arena, pm_names *names, pm_bytes descriptors, pm_bytes probes,
@@ -111,10 +99,12 @@ bool pm_probes_read(pm_arena *arena, pm_names *names, pm_bytes descriptors, pm_b
     if (!read_node(&in, NULL, 0, 0, error))
       return false;
   shapes->has_probes = true;
-  PM_EACH (shape, in.shapes) {
-    PM_SORT((*shape)->sites, compare_sites);
-    if ((*shape)->sites.count)
-      PM_PUSH(arena, shapes->list, *shape);
+  PM_EACH (each, in.functions) {
+    if (!(*each)->draft.sites.count)
+      continue;
+    pm_shape *shape = pm_draft_finish(arena, &(*each)->draft, (*each)->name);
+    shape->checksum = (*each)->checksum;
+    PM_PUSH(arena, shapes->list, shape);
   }
   return true;
 }

@@ -67,6 +67,11 @@ void pm_file_close(pm_file *file) {
   *file = (pm_file){0};
 }
 
+bool pm_file_is_regular(const char *path) {
+  struct stat status;
+  return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
 bool pm_descriptor_write(int descriptor, pm_bytes bytes) {
   for (size_t done = 0; done < bytes.size;) {
     ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes.data + done, bytes.size - done));

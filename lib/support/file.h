@@ -19,6 +19,8 @@ void pm_file_close(pm_file *file);
 /* Replaces the file whole or not at all. "-" is standard output; devices and pipes are written in place. */
 bool pm_file_write(const char *path, pm_bytes bytes, pm_error *error);
 
+bool pm_file_is_regular(const char *path);
+
 /* Writes all the bytes to a descriptor, or returns false with errno set. */
 bool pm_descriptor_write(int descriptor, pm_bytes bytes);
 

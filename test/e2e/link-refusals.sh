@@ -28,6 +28,7 @@ for linker in "${LINKERS[@]}"; do
     "${objects[@]}"
   stops 'left.prof.* (input|replace)' "$linker" "$(option profile=left.prof)" "$(option emit=left.prof)" "${objects[@]}"
 done
+stops 'is a pipe' lld main.o work.o native.o -Xlinker --version-script -Xlinker <(echo '{ local: *; };')
 stops 'duplicate symbol: work' lld main.o work.o old.o native.o
 stops 'remap-inputs cannot be used' lld "$(option profile=left.prof)" -Wl,--remap-inputs=old.o=work.o main.o old.o native.o
 

@@ -15,6 +15,10 @@ for linker in "${LINKERS[@]}"; do
     reject link.log .
   done
 
+  stock_link "$linker" -s main.o work.o native.o -o stock
+  link "$linker" -s main.o work.o native.o -o app
+  cmp stock app
+
   stock_link "$linker" main-native.o work-native.o native.o -o stock
   link "$linker" "$(option profile=left.prof)" main-native.o work-native.o native.o -o app
   cmp stock app
