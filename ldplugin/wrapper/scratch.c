@@ -120,7 +120,7 @@ static pm_words make_environment(const pm_scratch *scratch, const pm_run *run, i
 #ifdef PROFMEND_SANITIZER_RUNTIME
   if (run->loads_plugin) {
     preloads = join(arena, PROFMEND_SANITIZER_RUNTIME, preloads);
-    PM_PUSH(arena, variables, "LSAN_OPTIONS=detect_leaks=0");
+    PM_PUSH(arena, variables, "ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0"); /* LLVM sets its own stack. */
   }
 #endif
   (void)run;

@@ -3,7 +3,7 @@
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "with_feature_set")
 
-PROBE_FLAGS = ["-flto=thin", "-fpseudo-probe-for-profiling"]
+PROBE_FLAGS = ["-flto=thin", "-fdebug-info-for-profiling", "-fpseudo-probe-for-profiling"]
 
 # The last -g flag wins, so this one is left out where the build has full debug info.
 LINE_TABLE_FLAGS = ["-gline-tables-only"]

@@ -60,9 +60,9 @@ builds() {
   favours build/app right
 }
 
-builds Ninja Release -DLINKER=mold
-readelf -p .comment build/app >comment.txt
-expect comment.txt mold
+builds Ninja Release -DLINKER=gold
+readelf -n build/app >notes.txt
+expect notes.txt gold
 for object in work.c.o shared.c.o object.c.o; do
   is_bitcode $object || fail "$object is not bitcode"
   expect module.ll 'llvm.pseudoprobe'

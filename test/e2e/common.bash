@@ -6,6 +6,12 @@ SOURCE_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 LLVM_BINDIR=${LLVM_BINDIR:-$(llvm-config-22 --bindir)}
 export SOURCE_ROOT LLVM_BINDIR PATH="$PROFMEND_PREFIX/bin:$LLVM_BINDIR:$PATH"
 
+# mold has a malloc of its own, and crashes with AddressSanitizer's runtime in it.
+PLUGIN_LINKERS=(gold bfd)
+[[ ${PROFMEND_SANITIZE:-} == *address* ]] || PLUGIN_LINKERS+=(mold)
+# shellcheck disable=SC2034
+LINKERS=("${PLUGIN_LINKERS[@]}" lld)
+
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
 trap 'echo "failed at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR

@@ -2,9 +2,7 @@
 # shellcheck source=test/e2e/common.bash
 source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
-# shellcheck disable=SC2034
-LINKERS=(gold bfd mold lld)
-PROBES=(-gline-tables-only -fpseudo-probe-for-profiling)
+PROBES=(-gline-tables-only -fdebug-info-for-profiling -fpseudo-probe-for-profiling)
 
 # Links leave their temporary files here, if they leave any.
 export TMPDIR=$SCRATCH/tmp
