@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import build
-from ..build import Kind
 from ..builds import stock
 from ..case import Case
 from ..groups import label
