@@ -92,7 +92,7 @@ static block read_block(bits *in) {
 }
 
 static void read_abbreviation(bits *in, abbreviation *out) {
-  out->count = read_variable(in, 5);
+  *out = (abbreviation){.count = read_variable(in, 5)};
   in->failed |= out->count > OPERAND_LIMIT;
   for (uint64_t i = 0; !in->failed && i < out->count; i++) {
     operand *each = &out->operands[i];

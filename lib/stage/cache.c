@@ -111,12 +111,13 @@ static bool is_due(const pm_cache *cache) {
 
 void pm_cache_prune(pm_cache *cache, uint64_t size_limit) {
   DIR *folder = cache->has_grown && is_due(cache) ? opendir(cache->folder) : NULL;
-  if (!folder)
+  int descriptor = folder ? dirfd(folder) : -1;
+  if (descriptor < 0)
     return;
   PM_VECTOR(entry) entries = {0};
   struct stat status;
   for (const struct dirent *each; (each = readdir(folder));)
-    if (is_entry(each->d_name) && !fstatat(dirfd(folder), each->d_name, &status, AT_SYMLINK_NOFOLLOW))
+    if (is_entry(each->d_name) && !fstatat(descriptor, each->d_name, &status, AT_SYMLINK_NOFOLLOW))
       PM_PUSH(cache->arena, entries,
               (entry){pm_arena_string(cache->arena, each->d_name), (uint64_t)status.st_size, status.st_mtim});
   PM_SORT(entries, compare_newest_first);
@@ -124,7 +125,7 @@ void pm_cache_prune(pm_cache *cache, uint64_t size_limit) {
   PM_EACH (each, entries) {
     size += each->size;
     if (size > size_limit || time(NULL) - each->used.tv_sec > LIFETIME)
-      unlinkat(dirfd(folder), each->name, 0);
+      unlinkat(descriptor, each->name, 0);
   }
   closedir(folder);
 }

@@ -151,7 +151,7 @@ void pm_pool_run(pm_pool *pool, pm_jobs jobs) {
       return;
     bool knows_who = TEMP_FAILURE_RETRY(poll(waits, pool->workers.count, -1)) > 0;
     for (uint32_t i = 0; i < pool->workers.count; i++)
-      if (waits[i].fd >= 0 && (waits[i].revents || !knows_who))
+      if (pool->workers.items[i].job && (waits[i].revents || !knows_who))
         collect(pool, &pool->workers.items[i]);
   }
 }

@@ -34,6 +34,11 @@ class Selection:
     def cases(self, lab: Lab, kind: Kind, held_out: bool = True) -> list[Case]:
         return [Case(lab, pair, kind, self.origin) for pair in self.pairs(held_out)]
 
+    def few_cases(self, lab: Lab, kind: Kind, usual: Sequence[str]) -> list[Case]:
+        """For a costly section: the pairs that were named, or else those of `usual` that there are."""
+        cases = self.cases(lab, kind)
+        return cases if self.pair_names else [case for case in cases if case.pair.name in usual] or cases
+
 
 def choose(noun: str, asked: Sequence[str], known: Sequence[str], default: Sequence[str] | None = None) -> list[str]:
     for name in asked:

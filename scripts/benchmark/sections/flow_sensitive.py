@@ -10,6 +10,8 @@ from ..lab import Lab
 from ..selection import Selection
 from ..tables import Table, against, number
 
+USUAL_PAIRS = ["fmt-10", "xxhash", "libiberty", "zlib"]
+
 # What profmend-flow-sensitive switches on. Stock LLVM must also be told that a text profile is of that kind.
 STOCK_OPTIONS = ["-enable-fs-discriminator", "-improved-fs-discriminator", "-profile-isfs"]
 FOR_COMPILER = [f"-mllvm={option}" for option in STOCK_OPTIONS]
@@ -46,7 +48,7 @@ def _cells(figures: list[float]) -> list[str]:
 
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:
     for kind in selection.kinds:
-        cases = selection.cases(lab, kind, held_out=False)
+        cases = selection.few_cases(lab, kind, USUAL_PAIRS)
         results = lab.each(_figures, cases)
         means = [statistics.geometric_mean(column) for column in zip(*(figures for figures, _ in results))]
         yield Table(f"flow-sensitive-{kind.value}", f"Taken branches, relative to no profile ({kind.value})",

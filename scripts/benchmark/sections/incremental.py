@@ -90,7 +90,8 @@ def _rows(lab: Lab, linker: str) -> list[list[str]]:
     stock = costs(profile, [f"-fuse-ld={linker}", f"-fprofile-sample-use={profile}"], "stock")
     ours = costs(None, [f"-fuse-ld={linker}", *build.profmend_flags(lab, f"linker={linker}", f"profile={profile}")],
                  lab.profmend_version)
-    return [[linker, change, f"{theirs * 1000:.0f} ms", f"{mine * 1000:.0f} ms", against(mine / theirs, limit), str(limit)]
+    return [[linker, change, f"{theirs * 1000:.0f} ms", f"{mine * 1000:.0f} ms", against(mine / theirs, limit),
+             str(limit)]
             for change, theirs, mine, limit in zip(["none", "one function"], stock, ours, [1.2, 1.5])]
 
 

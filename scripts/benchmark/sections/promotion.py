@@ -11,6 +11,8 @@ from ..lab import Lab
 from ..selection import Selection
 from ..tables import Table
 
+USUAL_PAIRS = ["boost-json", "libstdc++"]
+
 # Only for full LTO does the compiler itself promote. The IR is read after the last pass that does.
 FULL_LTO = ["-flto=full"]
 PRINT = [*FULL_LTO, "-Wl,-mllvm,-print-after=pgo-icall-prom"]
@@ -22,7 +24,8 @@ def _comparisons(binary: Binary) -> str:
     counts: Counter[tuple[int, str, str]] = Counter()
     for index, body in enumerate(re.findall(r"^define .*?^}", binary.link.messages, re.MULTILINE | re.DOTALL)):
         calls = Counter(re.findall(r"(?:call|invoke) [^@\n]*?(%[\w.]+)\(", body))
-        counts.update((index, pointer, target) for pointer, target in re.findall(r"icmp eq ptr (%\S+), (@[^,\s]+)", body)
+        compared = re.findall(r"icmp eq ptr (%\S+), (@[^,\s]+)", body)
+        counts.update((index, pointer, target) for pointer, target in compared
                       if calls[pointer] == 1 and target in functions)
     return f"{len(counts)} / {sum(count > 1 for count in counts.values())}"
 
@@ -41,4 +44,4 @@ def _row(case: Case) -> list[str]:
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:
     yield Table("promotion", "Promoted targets / those promoted twice at one call, under full LTO",
                 ["Pair", "Stock", "profmend without history", "profmend"],
-                lab.each(_row, selection.cases(lab, Kind.PROBES, held_out=False)))
+                lab.each(_row, selection.few_cases(lab, Kind.PROBES, USUAL_PAIRS)))
