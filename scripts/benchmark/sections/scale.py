@@ -52,7 +52,7 @@ def _costs(lab: Lab, used: int) -> dict[str, Cost]:
         "mend with old shapes": from_scans(f"--binary={shapes}"),
         "scan and mend": lambda folder: mend(folder, profile),
         f"stock loader, scaled up from {STOCK_SAMPLE} modules": stock,
-    }, runs=1 if used == generated.HUGE[0] else 3)
+    }, runs=1)
 
 
 def run(lab: Lab, _selection: Selection) -> Iterator[Table]:
