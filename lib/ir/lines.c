@@ -15,7 +15,8 @@ static uint32_t duplication_factor(uint32_t discriminator) {
   return PM_MAX(pm_prefix_decode(rest), 1);
 }
 
-static void add_lines(pm_arena *arena, const pm_outline *outline, const pm_context *counts, pm_flow *flow) {
+static void add_lines(pm_arena *arena, const pm_outline *outline, const pm_context *counts,
+                      bool is_flow_sensitive, pm_flow *flow) {
   const pm_context **contexts = pm_outline_contexts(arena, outline, counts);
   pm_map last_terms = {0};
   PM_EACH (site, outline->sites) {
@@ -29,7 +30,7 @@ static void add_lines(pm_arena *arena, const pm_outline *outline, const pm_conte
     if (!term) {
       term = *slot = PM_NEW(arena, pm_flow_term, 1);
       term->sum = flow->sums.count;
-      uint32_t discriminator = flow->are_maxima ? pm_discriminator_of(site->place.debug_location) : 0;
+      uint32_t discriminator = is_flow_sensitive ? 0 : pm_discriminator_of(site->place.debug_location);
       PM_PUSH(arena, flow->sums, (double)record->count / duplication_factor(discriminator));
     }
     term->block = site->block;
@@ -52,9 +53,9 @@ static void weigh_branch(pm_arena *arena, LLVMValueRef branch, const double *edg
 }
 
 void pm_outline_weigh_lines(pm_arena *arena, const pm_outline *outline, const pm_context *counts,
-                            bool are_sums) {
-  pm_flow flow = {.block_count = outline->blocks.count, .are_maxima = !are_sums};
-  add_lines(arena, outline, counts, &flow);
+                            bool is_flow_sensitive) {
+  pm_flow flow = {.block_count = outline->blocks.count, .are_maxima = true};
+  add_lines(arena, outline, counts, is_flow_sensitive, &flow);
   if (!flow.sums.count || flow.block_count == 1)
     return;
   pm_outline_add_edges(arena, outline, &flow);

@@ -110,8 +110,6 @@ static void add_definition(const pm_slicer *self, pm_profile *slice, const pm_de
   if (self->entries[definition->symbol->index].is_listed && !known->is_mentioned)
     PM_PUSH(slice->arena, slice->symbols, definition->symbol);
   pm_context *views = pm_profile_add(slice, self->views_name);
-  if (known->all)
-    *pm_context_add(slice->arena, views, known->all->site, name) = *known->all;
   const pm_context *root = pm_profile_find(self->profile, name);
   if (!root)
     return;
@@ -147,6 +145,12 @@ pm_key pm_slicer_cut(pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
   PM_SORT(definitions, compare_definitions);
   PM_EACH (definition, definitions)
     add_definition(slicer, slice, definition);
+  /* Apart from the base views, so that both are added in their sorted order. */
+  PM_EACH (definition, definitions) {
+    const pm_context *all = slicer->entries[definition->body->name->index].all;
+    if (all)
+      *pm_context_add(scratch, views, all->site, all->name) = *all;
+  }
   store_heads(scratch, views);
   size_t start = out->size;
   pm_profile_write(slice, PM_FORMAT_EXTBINARY, out);

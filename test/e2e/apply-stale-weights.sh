@@ -37,3 +37,11 @@ printf 'elsewhere:100:10\n 1: 10\n !CFGChecksum: 12345\n' >other.prof
 link_with lld profile=other.prof -shared -Wl,--save-temps=preopt stale.o -o a.so 2>/dev/null
 show stale.o*preopt.bc >linked.ll
 reject linked.ll 'i(32|64) 7000\b'
+
+# Counts that say nothing of a branch leave its hint, although they flow through it.
+echo 'void left(void), right(void); void check(int x) { if (__builtin_expect(x, 0)) left(); right(); }' >check.c
+clang "${CFLAGS[@]}" -c check.c
+printf 'check:2000:1000\n 1: 1000\n 4: 1000\n !CFGChecksum: @check\n' | with_checksums check.o >check.prof
+rewrite check.prof check.o
+show check.new check >check.ll
+expect check.ll 'br i1 .*i32 2000, i32 1\}'
