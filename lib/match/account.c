@@ -29,7 +29,7 @@ static uint32_t part_of(const pm_pair *pair, const pm_subject *old) {
 static void add_rows(pm_matcher *matcher, pm_arena *arena, pm_finding *finding, pm_subject *old,
                      const pm_pair *pair) {
   pm_arena_reset(matcher->scratch);
-  pm_listing listing = pm_listing_make(matcher, old, NULL, NULL);
+  pm_listing listing = pm_listing_make(matcher, old, NULL);
   uint32_t part = part_of(pair, old), next = 0;
   bool lists_new = pair && !part;
   pm_map linked = {0};

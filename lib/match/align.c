@@ -64,17 +64,35 @@ static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing
   return self;
 }
 
-static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool opens_calls) {
+static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
   pm_arena_reset(matcher->scratch);
-  pm_listing plain_old = pm_listing_make(matcher, old, NULL, NULL),
-             plain_new = pm_listing_make(matcher, new, NULL, NULL);
-  if (!opens_calls)
-    return align_listings(matcher, plain_old, plain_new);
-  pm_map closed = {0};
+  return align_listings(matcher, pm_listing_make(matcher, old, NULL), pm_listing_make(matcher, new, NULL));
+}
+
+static uint32_t count_loose_sites(const comparison *self, bool is_old) {
+  const pm_listing *listing = is_old ? &self->old : &self->new;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < listing->items.count; i++) {
+    uint32_t old_index = is_old ? i : self->alignment.new_to_old[i];
+    bool is_matched = old_index != PM_NO_SITE && self->alignment.old_to_new[old_index] != PM_NO_SITE &&
+                      self->alignment.choices[old_index].score >= (self->old.has_code ? PM_SCORE_AGREES : 0);
+    count += listing->items.items[i].is_present && !is_matched;
+  }
+  return count;
+}
+
+/* Aligns again with helpers opened, and once more without those whose code was not found. */
+static comparison compare_opened(pm_matcher *matcher, const pm_pair *pair, const comparison *plain) {
+  pm_opening old = {&plain->new, count_loose_sites(plain, false), {0}};
+  pm_opening new = {&plain->old, count_loose_sites(plain, true), {0}};
   for (int attempt = 0;; attempt++) {
-    comparison self = align_listings(matcher, pm_listing_make(matcher, old, &plain_new, &closed),
-                                     pm_listing_make(matcher, new, &plain_old, &closed));
-    bool has_closed = pm_parts_review(matcher->scratch, &self.old, &self.new, &self.alignment, &closed);
+    pm_listing old_listing = pm_listing_make(matcher, pair->old, &old),
+               new_listing = pm_listing_make(matcher, pair->new, &new);
+    if (old_listing.parts.count == 1 && new_listing.parts.count == 1)
+      return *plain;
+    comparison self = align_listings(matcher, old_listing, new_listing);
+    bool has_closed = pm_parts_review(matcher->scratch, &self.old, &self.new, &self.alignment, &old.closed);
+    has_closed |= pm_parts_review(matcher->scratch, &self.new, &self.old, &self.alignment, &new.closed);
     if (attempt || !has_closed)
       return self;
   }
@@ -197,9 +215,15 @@ static bool has_lone_call(const pm_listing *listing, const pm_listing *other) {
   return false;
 }
 
+static void list_free_callees(pm_matcher *matcher, pm_pair *pair, const pm_listing *listing) {
+  PM_EACH (item, listing->items)
+    if (pm_subject_is_free(item->callee))
+      PM_PUSH(matcher->arena, pair->free_callees, item->callee);
+}
+
 void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   pair->is_aligned = true;
-  pair->old_parts.count = pair->new_parts.count = pair->novel_calls.count = 0;
+  pair->old_parts.count = pair->new_parts.count = pair->novel_calls.count = pair->free_callees.count = 0;
   if (!matcher->options->ignore_checksums &&
       pm_is_unchanged(matcher, pair->old, pair->new, &pair->agreements)) {
     pair->is_identity = pair->has_same_shape = true;
@@ -207,7 +231,8 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
     pair->disagreements = 0;
     return;
   }
-  comparison self = compare(matcher, pair->old, pair->new, opens_calls);
+  comparison plain = compare(matcher, pair->old, pair->new);
+  comparison self = opens_calls ? compare_opened(matcher, pair, &plain) : plain;
   match_entries(matcher, &self);
   link_items(matcher, pair, &self);
   classify(pair, &self);
@@ -217,7 +242,11 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
     list_novel_calls(matcher, pair, &self);
   pair->agreements = self.agreements;
   pair->disagreements = self.disagreements;
-  pair->has_loose_ends = has_lone_call(&self.old, &self.new) || has_lone_call(&self.new, &self.old);
+  pair->has_loose_ends = has_lone_call(&plain.old, &plain.new) || has_lone_call(&plain.new, &plain.old);
+  if (opens_calls) {
+    list_free_callees(matcher, pair, &self.old);
+    list_free_callees(matcher, pair, &self.new);
+  }
   pair->old_parts = keep_parts(matcher->arena, &self.old.parts);
   pair->new_parts = keep_parts(matcher->arena, &self.new.parts);
 }
@@ -226,7 +255,7 @@ pm_likeness pm_subjects_compare(pm_matcher *matcher, pm_subject *old, pm_subject
   uint32_t agreements;
   if (pm_is_unchanged(matcher, old, new, &agreements))
     return (pm_likeness){1, agreements};
-  comparison self = compare(matcher, old, new, false);
+  comparison self = compare(matcher, old, new);
   if (!self.agreements)
     return (pm_likeness){0, 0};
   double of_old = self.agreeing_weight / self.weight;

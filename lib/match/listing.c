@@ -5,17 +5,15 @@
 enum {
   PROBE_HOLE_LIMIT = 32,
   LINE_HOLE_LIMIT = 6,
-  PAIRED_HELPER_LIMIT = 60, /* The most sites of an opened function that has a partner. */
-  OPENING_GROWTH = 3,       /* Opened calls add at most this many times the function's own sites, */
-  OPENING_ALLOWANCE = 3000, /* and this many more. */
+  OPENING_GROWTH = 4,     /* Opened calls add at most this many times the sites of the larger function, */
+  OPENING_ALLOWANCE = 32, /* and this many more. */
 };
 
 typedef struct lister {
   pm_matcher *matcher;
   pm_arena *arena;
   pm_listing listing;
-  const pm_listing *other;
-  const pm_map *closed;
+  const pm_opening *opening;
   PM_VECTOR(pm_edge) edges;
   size_t allowance; /* The sites that opening calls may still add. */
 } lister;
@@ -70,16 +68,20 @@ static pm_part part_of(const pm_item *call) {
 
 static bool should_open(const lister *self, const pm_item *call) {
   const pm_subject *callee = call->callee;
-  if (!callee || callee->is_settled || !pm_subject_size(callee) || pm_subject_size(callee) > self->allowance)
+  uint32_t size = callee ? pm_subject_size(callee) : 0;
+  if (!size || size > self->allowance || callee->is_settled)
     return false;
-  if (callee->pairs.count &&
-      (pm_subject_size(callee) > PAIRED_HELPER_LIMIT || pm_map_get(&self->other->calls, call->callee_key)))
+  /* A function with a partner can have been written out by hand, but hardly with what it calls. */
+  const pm_part *parts = self->listing.parts.items;
+  if (callee->pairs.count && (call->part || size > self->opening->loose_sites * 2 ||
+                              pm_map_get(&self->opening->other->calls, call->callee_key)))
     return false;
-  if (pm_map_get(self->closed, pm_part_key(&self->listing.parts, part_of(call))))
+  if ((call->part && parts[call->part].function->pairs.count) ||
+      pm_map_get(&self->opening->closed, pm_part_key(&self->listing.parts, part_of(call))))
     return false;
   unsigned depth = 0;
-  for (uint32_t part = call->part;; part = self->listing.parts.items[part].parent) {
-    if (self->listing.parts.items[part].function == callee || ++depth > PM_OPENING_DEPTH_LIMIT)
+  for (uint32_t part = call->part;; part = parts[part].parent) {
+    if (parts[part].function == callee || ++depth > PM_OPENING_DEPTH_LIMIT)
       return false;
     if (!part)
       return !callee->is_old || (callee->samples && call->count > 0);
@@ -183,10 +185,12 @@ static void weigh_callees(lister *self) {
     }
 }
 
-pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, const pm_listing *other,
-                           const pm_map *closed) {
-  lister self = {.matcher = matcher, .arena = matcher->scratch, .other = other, .closed = closed};
-  self.allowance = other ? OPENING_GROWTH * pm_subject_size(function) + OPENING_ALLOWANCE : 0;
+pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, const pm_opening *opening) {
+  lister self = {.matcher = matcher, .arena = matcher->scratch, .opening = opening};
+  if (opening)
+    self.allowance =
+        OPENING_GROWTH * (size_t)PM_MAX(pm_subject_size(function), opening->other->present_count) +
+        OPENING_ALLOWANCE;
   self.listing.has_code = function->shape && function->shape->file;
   PM_RESERVE(self.arena, self.listing.items, pm_subject_size(function) + pm_subject_size(function) / 4);
   list_part(&self, (pm_part){.function = function}, 1);

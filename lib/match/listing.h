@@ -41,10 +41,15 @@ typedef struct pm_listing {
   pm_map calls; /* How many items have each callee key. */
 } pm_listing;
 
-/* Given `other`, the plain listing of the function that this one is to be aligned with, opens the calls to
- * helpers that `other` does not call. The listing is in the matcher's scratch. */
-pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, const pm_listing *other,
-                           const pm_map *closed);
+/* Decides which calls of a function are opened: those to helpers that the other side does not call. */
+typedef struct pm_opening {
+  const pm_listing *other; /* Without opened calls. */
+  uint32_t loose_sites;    /* Of the other side, that nothing matches without opening. */
+  pm_map closed;           /* By pm_part_key. */
+} pm_opening;
+
+/* `opening` may be NULL. The listing is in the matcher's scratch. */
+pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, const pm_opening *opening);
 
 /* Names a part by its chain of calls, alike in every listing of the function. */
 uint64_t pm_part_key(const pm_parts *parts, pm_part part);

@@ -9,8 +9,8 @@ const pm_name_structure *pm_subject_structure(pm_matcher *matcher, pm_subject *s
 }
 
 const pm_name *pm_matcher_new_name(const pm_matcher *matcher, const pm_name *old_name) {
-  const pm_subject *partner = pm_subject_partner(pm_matcher_old(matcher, old_name));
-  return partner ? partner->name : old_name;
+  const pm_subject *old = pm_matcher_old(matcher, old_name);
+  return old && old->partner ? old->partner->name : old_name;
 }
 
 static uint64_t pair_key(const pm_subject *old, const pm_subject *new) {
@@ -20,9 +20,9 @@ static uint64_t pair_key(const pm_subject *old, const pm_subject *new) {
 pm_pair *pm_pair_find(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new) {
   if (!old || !new || !old->pairs.count)
     return NULL;
-  if (old->pairs.items[0]->new == new)
+  if (old->partner == new)
     return old->pairs.items[0];
-  return pm_map_get(&matcher->pairs_by_subjects, pair_key(old, new));
+  return old->pairs.count == 1 ? NULL : pm_map_get(&matcher->pairs_by_subjects, pair_key(old, new));
 }
 
 pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, const char *how,
@@ -31,6 +31,9 @@ pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, cons
   *pair = (pm_pair){.old = old, .new = new, .how = how, .confidence = confidence, .share = !old->pairs.count};
   if (old->pairs.count)
     *pm_map_slot(matcher->arena, &matcher->pairs_by_subjects, pair_key(old, new)) = pair;
+  matcher->has_rebound_names |= !old->partner && old->name != new->name && pm_matcher_new(matcher, old->name);
+  old->partner = old->partner ? old->partner : new;
+  new->partner = new->partner ? new->partner : old;
   PM_PUSH(matcher->arena, old->pairs, pair);
   PM_PUSH(matcher->arena, new->pairs, pair);
   PM_PUSH(matcher->arena, matcher->pairs, pair);

@@ -9,8 +9,9 @@ typedef struct pm_pair pm_pair;
 /* A function of the old or the new program. */
 typedef struct pm_subject {
   const pm_name *name;
-  const pm_shape *shape;    /* NULL for an old function that only the profile knows. */
-  const pm_context *counts; /* Old only: summed over its contexts, by base location. May be NULL. */
+  struct pm_subject *partner; /* The other function of its first pair. */
+  const pm_shape *shape;      /* NULL for an old function that only the profile knows. */
+  const pm_context *counts;   /* Old only: summed over its contexts, by base location. May be NULL. */
   uint64_t checksum;
   uint64_t samples, entries;
   uint32_t lineless_offset; /* Where a profile of lines puts code that has no line; or PM_NO_SITE. */
@@ -18,7 +19,7 @@ typedef struct pm_subject {
   bool is_settled;                    /* The user has spoken, or it is outside the link: seek no partner. */
   bool is_opened;                     /* It is a part of some pair, which accounts for it: make no guess. */
   const pm_name_structure *structure; /* Use pm_subject_structure. */
-  PM_VECTOR(pm_pair *) pairs;         /* The first is with its partner. */
+  PM_VECTOR(pm_pair *) pairs;
   double kept, kept_confidence; /* Old only: samples that were rewritten, and their summed confidence. */
 
   const pm_pair *host; /* Old only: a pair that took in its code as a part. */
@@ -61,6 +62,7 @@ struct pm_pair {
   bool has_same_shape; /* All sites map, in order, though perhaps to other lines. */
   bool has_loose_ends; /* When the pair was aligned, one side called a function that the other did not. */
   uint32_t agreements, disagreements;
+  pm_subjects free_callees; /* Those of both sides that had no partner then. */
   pm_parts old_parts, new_parts;
   PM_VECTOR(pm_location) novel_calls; /* Calls of the new function that the old one did not make. */
   PM_VECTOR(pm_link) links;           /* Sorted by old part and location. */
@@ -73,7 +75,8 @@ typedef struct pm_matcher {
   const pm_profile *profile;
   const pm_program *program;
   const pm_match_options *options;
-  bool has_targets; /* The profile names the targets of calls. */
+  bool has_targets;       /* The profile names the targets of calls. */
+  bool has_rebound_names; /* An old function is paired with another than the new one of its name. */
   pm_subjects old, new;
   pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
   PM_VECTOR(pm_pair *) pairs;              /* In order of creation. */
@@ -89,14 +92,8 @@ static inline pm_subject *pm_matcher_new(const pm_matcher *matcher, const pm_nam
   return name ? matcher->new_by_name[name->index] : NULL;
 }
 
-static inline pm_subject *pm_subject_partner(const pm_subject *subject) {
-  if (!subject || !subject->pairs.count)
-    return NULL;
-  return subject->is_old ? subject->pairs.items[0]->new : subject->pairs.items[0]->old;
-}
-
 static inline bool pm_subject_is_free(const pm_subject *subject) {
-  return subject && !subject->pairs.count && !subject->is_settled;
+  return subject && !subject->partner && !subject->is_settled;
 }
 
 static inline bool pm_subject_is_unexplained(const pm_subject *subject) {

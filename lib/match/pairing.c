@@ -58,43 +58,58 @@ static void mark_opened(const pm_parts *parts) {
     parts->items[i].function->is_opened |= parts->items[i].is_explained;
 }
 
+/* Whether a function that the pair calls or has opened has found a partner since the pair was aligned. */
+static bool is_outdated(const pm_pair *pair) {
+  PM_EACH (callee, pair->free_callees)
+    if ((*callee)->pairs.count)
+      return true;
+  return false;
+}
+
 /* Helpers are opened once it is known which calls only one side makes. What they call can pair further
  * functions, whose callers are then aligned once more. */
-static void open_helpers(pm_matcher *matcher) {
+static void open_helpers(pm_matcher *matcher, pm_ballot *ballot) {
   enum { ROUNDS = 3 };
   for (int round = 0; round < ROUNDS && matcher->opened_at < matcher->pairs.count; round++) {
+    uint32_t seen = matcher->opened_at;
     matcher->opened_at = matcher->pairs.count;
+    /* What is opened, and what is not, changes how a refused vote looks. */
+    PM_EACH (vote, ballot->refused)
+      PM_PUSH(matcher->arena, ballot->cast, *vote);
+    ballot->refused.count = 0;
     for (uint32_t i = 0; i < matcher->opened_at; i++) {
       pm_pair *pair = matcher->pairs.items[i];
-      if (pair->has_loose_ends)
-        pm_pair_align(matcher, pair, true);
+      if (!pair->has_loose_ends || (i < seen && !is_outdated(pair)))
+        continue;
+      pm_pair_align(matcher, pair, true);
       mark_opened(&pair->old_parts);
       mark_opened(&pair->new_parts);
+      pm_pair_vote(matcher, matcher->arena, pair, &ballot->cast);
     }
-    pm_pair_by_callers(matcher, 0);
+    pm_pair_by_callers(matcher, ballot);
   }
 }
 
 bool pm_matcher_pair(pm_matcher *matcher) {
+  pm_ballot ballot = {0};
   pair_as_dictated(matcher);
   pair_equal_names(matcher);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_LAMBDAS);
-  pm_pair_by_callers(matcher, 0);
-  for (pm_name_key key = 0; key < PM_KEY_COUNT; key++)
-    for (pm_ties ties = PM_TIES_NONE; ties <= PM_TIES_ALL; ties += PM_TIES_ALL) {
-      uint32_t first = matcher->pairs.count;
-      pm_pair_by_name(matcher, key, ties);
-      pm_pair_by_callers(matcher, first);
-    }
-  open_helpers(matcher);
+  pm_pair_by_callers(matcher, &ballot);
+  for (pm_name_key key = 0; key < PM_KEY_COUNT; key++) {
+    pm_pair_by_name(matcher, key, PM_TIES_NONE);
+    pm_pair_by_callers(matcher, &ballot);
+    pm_pair_by_name(matcher, key, PM_TIES_ALL);
+    pm_pair_by_callers(matcher, &ballot);
+  }
+  open_helpers(matcher, &ballot);
   void (*const guesses[])(pm_matcher *) = {pm_pair_by_reach, pm_pair_by_body, pm_pair_by_reach};
   for (size_t i = 0; i < PM_LENGTH(guesses); i++) {
-    uint32_t first = matcher->pairs.count;
     guesses[i](matcher);
-    pm_pair_by_callers(matcher, first);
+    pm_pair_by_callers(matcher, &ballot);
   }
-  open_helpers(matcher);
+  open_helpers(matcher, &ballot);
   pm_matcher_share(matcher);
   return is_related(matcher);
 }

@@ -1,7 +1,7 @@
 /* Decides which old function is which new one, across the whole program. */
 #pragma once
 
-#include "match/matcher.h"
+#include "match/votes.h"
 
 /* Leaves every pair whose old function has counts aligned, and with its share. Returns false when the pairs
  * agree so little that the profile must be of another program. */
@@ -19,12 +19,16 @@ void pm_pair_by_reach(pm_matcher *matcher);
 /* By rare features of the body and the name, when neither name nor callers have helped. */
 void pm_pair_by_body(pm_matcher *matcher);
 
-/* Aligns the pairs from `first` on, and pairs the callees of matching calls, until nothing new turns up. A
- * function that has a partner can gain further pairs here. */
-void pm_pair_by_callers(pm_matcher *matcher, uint32_t first);
+/* A zeroed ballot is empty. */
+typedef struct pm_ballot {
+  uint32_t heard; /* The pairs before this one have voted. */
+  pm_votes cast;  /* Not yet counted. */
+  pm_votes refused;
+} pm_ballot;
 
-/* Splits the base profile of each function that is in several pairs as its calls are split. */
-void pm_matcher_share(pm_matcher *matcher);
+/* Aligns the pairs that are new, and pairs the callees of matching calls, until nothing new turns up. A
+ * function that has a partner can gain further pairs here. */
+void pm_pair_by_callers(pm_matcher *matcher, pm_ballot *ballot);
 
 /* A possible pair, and how good it looks. */
 typedef struct pm_candidate {

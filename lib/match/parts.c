@@ -35,8 +35,8 @@ static tally *count_matches(pm_arena *arena, const pm_listing *listing, const pm
   return tallies;
 }
 
-static bool review(pm_arena *arena, pm_listing *listing, const pm_listing *other,
-                   const pm_alignment *alignment, pm_map *closed) {
+bool pm_parts_review(pm_arena *arena, pm_listing *listing, const pm_listing *other,
+                     const pm_alignment *alignment, pm_map *closed) {
   tally *tallies = count_matches(arena, listing, other, alignment);
   bool has_closed = false;
   for (uint32_t i = listing->parts.count; --i;) {
@@ -52,10 +52,4 @@ static bool review(pm_arena *arena, pm_listing *listing, const pm_listing *other
     part->is_explained = 3 * own->matches >= 2 * own->sites && !is_renamed;
   }
   return has_closed;
-}
-
-bool pm_parts_review(pm_arena *arena, pm_listing *old, pm_listing *new, const pm_alignment *alignment,
-                     pm_map *closed) {
-  bool has_closed = review(arena, old, new, alignment, closed);
-  return review(arena, new, old, alignment, closed) || has_closed;
 }

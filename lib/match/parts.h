@@ -3,7 +3,7 @@
 
 #include "match/sequence.h"
 
-/* Marks the parts that are explained, and adds the keys of those that should not have been opened to
- * `closed`. Returns whether there were any. */
-bool pm_parts_review(pm_arena *arena, pm_listing *old, pm_listing *new, const pm_alignment *alignment,
-                     pm_map *closed);
+/* Marks the parts of `listing` that are explained, and adds the keys of those that should not have been
+ * opened to `closed`. Returns whether there were any. */
+bool pm_parts_review(pm_arena *arena, pm_listing *listing, const pm_listing *other,
+                     const pm_alignment *alignment, pm_map *closed);

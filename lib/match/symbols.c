@@ -7,8 +7,7 @@ typedef struct walker {
 } walker;
 
 static bool has_run(const pm_subject *function) {
-  const pm_subject *old = pm_subject_partner(function);
-  return old && old->kept > 0;
+  return function->partner && function->partner->kept > 0;
 }
 
 static void reach(walker *self, const pm_name *name) {

@@ -1,0 +1,62 @@
+#include "match/votes.h"
+
+/* The one function that an old site calls, if there is one. */
+static pm_target callee_at(const pm_subject *caller, const pm_record *record) {
+  if (record->targets.count == 1)
+    return record->targets.items[0];
+  uint32_t index =
+      caller->shape && record->count ? pm_shape_find(caller->shape, record->location) : PM_NO_SITE;
+  return (pm_target){index == PM_NO_SITE ? NULL : caller->shape->sites.items[index].callee, record->count};
+}
+
+void pm_pair_vote(const pm_matcher *matcher, pm_arena *arena, const pm_pair *pair, pm_votes *votes) {
+  for (uint32_t part = 0; part < PM_MAX(pair->old_parts.count, 1); part++) {
+    const pm_subject *caller = part ? pair->old_parts.items[part].function : pair->old;
+    PM_EACH (record, caller->counts->records) {
+      pm_target callee = callee_at(caller, record);
+      pm_subject *old = pm_matcher_old(matcher, callee.name);
+      pm_link link;
+      if (!old || !pm_pair_follow(pair, part, record->location, &link))
+        continue;
+      pm_subject *new = pm_matcher_new(matcher, link.to.callee);
+      if (new && (old->partner != new || old->pairs.count > 1))
+        PM_PUSH(arena, *votes, (pm_vote){old, new, pair, callee.count, link.confidence});
+    }
+  }
+}
+
+static void divide(const pm_subject *old) {
+  double calls = 0;
+  PM_EACH (pair, old->pairs)
+    calls += (*pair)->calls;
+  double all = PM_MAX(calls, (double)old->entries);
+  for (uint32_t i = 0; i < old->pairs.count; i++) {
+    pm_pair *pair = old->pairs.items[i];
+    /* Calls that were not followed stay with the partner. */
+    if (all > 0)
+      pair->share = (pair->calls + (i ? 0 : all - calls)) / all;
+    pair->calls = 0;
+  }
+}
+
+void pm_matcher_share(pm_matcher *matcher) {
+  /* A caller's own share scales its votes, so shares settle one level of calls in each round. */
+  enum { ROUNDS = 6 };
+  pm_votes votes = {0};
+  pm_subjects divided = {0};
+  PM_EACH (old, matcher->old)
+    if ((*old)->pairs.count > 1)
+      PM_PUSH(matcher->arena, divided, *old);
+  PM_EACH (pair, matcher->pairs)
+    if (divided.count && (*pair)->is_aligned)
+      pm_pair_vote(matcher, matcher->arena, *pair, &votes);
+  for (int round = 0; round < ROUNDS; round++) {
+    PM_EACH (vote, votes) {
+      pm_pair *pair = pm_pair_find(matcher, vote->old, vote->new);
+      if (pair)
+        pair->calls += (double)vote->calls * vote->caller->share;
+    }
+    PM_EACH (old, divided)
+      divide(*old);
+  }
+}

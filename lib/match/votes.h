@@ -1,0 +1,21 @@
+/* When a call of `a` in an old function lines up with a call of `b` in its partner, that is a vote for `a`
+ * having become `b`. */
+#pragma once
+
+#include "match/matcher.h"
+
+typedef struct pm_vote {
+  pm_subject *old, *new;
+  const pm_pair *caller;
+  uint64_t calls;
+  float confidence;
+} pm_vote;
+
+typedef PM_VECTOR(pm_vote) pm_votes;
+
+/* Adds the votes of an aligned pair's direct calls, but for those that only confirm an old function's one
+ * pair. */
+void pm_pair_vote(const pm_matcher *matcher, pm_arena *arena, const pm_pair *pair, pm_votes *votes);
+
+/* Splits the base profile of each function that is in several pairs as its calls are split. */
+void pm_matcher_share(pm_matcher *matcher);
