@@ -126,7 +126,7 @@ same_code() {
 }
 
 # random_profile SEED OBJECT...: random counts on the objects' real probes, so that it is believed. Indirect calls
-# go to any function, whatever its type, and some have it inlined. A third of the checksums are stale.
+# go to any function, whatever its type, and some have it inlined. Some small functions have stale checksums.
 random_profile() {
   local object guid rest
   for object in "${@:2}"; do
@@ -149,10 +149,10 @@ random_profile() {
             body(callee, indent " ")
           }
         }
-        print indent "!CFGChecksum: " sum[self]
+        print indent "!CFGChecksum: " (last[self] < 8 && length(name[self]) % 3 == 0 ? 1 : sum[self])
       }
       BEGIN { srand(seed) }
-      $2 == "name" { name[$1] = $4; sum[$1] = rand() < 0.33 ? 1 : $3; guids[++functions] = $1 }
+      $2 == "name" { name[$1] = $4; sum[$1] = $3; guids[++functions] = $1 }
       $2 == "probe" { type[$1, $3] = $4; if ($3 > last[$1]) last[$1] = $3 }
       END { for (i = 1; i <= functions; i++) { print name[guids[i]] ":" count() ":" count(); body(guids[i], " ") } }'
 }
