@@ -4,9 +4,11 @@
  *   lib.a(f.o at 104)
  *   -r=lib.a(f.o at 104),f,plx        "p" marks the definition that prevails
  *
- * --verbose adds the files that it read. */
+ * --verbose adds the files that it read. Even with nothing to compile, LLVM would go on to merge the modules
+ * of a full LTO link. It opens its statistics file before that, so it is given one that cannot be opened. */
 #include "resolution.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -58,12 +60,15 @@ static bool run_dry(const pm_line *line, const pm_linker *lld, const pm_scratch 
   *run = (pm_run){.program = lld->path, .needs_response_file = true, .is_captured = true};
   pm_words_append(line->arena, &run->arguments, line->arguments.items, line->arguments.count);
   PM_WORDS_ADD(line->arena, &run->arguments, "--save-temps=resolution", "--lto-emit-llvm", "--lto-O0",
-               "--thinlto-single-module=//none//", "--thinlto-cache-dir=", "--no-fatal-warnings", "-o",
-               pm_scratch_path(scratch, "dry"));
+               "--thinlto-single-module=//none//", "--thinlto-cache-dir=", "--no-fatal-warnings",
+               "--plugin-opt=stats-file=/", "-o", pm_scratch_path(scratch, "dry"));
   if (is_verbose)
     PM_WORDS_ADD(line->arena, &run->arguments, "--verbose", "--color-diagnostics=never");
   bool ok = pm_scratch_run(scratch, run, error);
   pm_buffer_free(&run->output);
+  const char *stop = pm_arena_format(line->arena, ": error: %s\n", strerror(EISDIR));
+  if (run->errors.size && memmem(run->errors.data, run->errors.size, stop, strlen(stop)))
+    run->status = 0;
   return ok;
 }
 
