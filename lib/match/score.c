@@ -54,6 +54,7 @@ enum {
 
   /* Numbering. */
   SAME_ID_AND_CHECKSUM = 10,
+  HELPER_ENTRY_COST = 10, /* Written out in its caller, a helper has no first block of its own. */
   BOTH_ABSENT = 6,
   ONE_ABSENT = -6,
   UNSAMPLED = -4,
@@ -220,6 +221,10 @@ static int score_flow(const pm_scorer *scorer, uint32_t old_index, uint32_t new_
                                                    : BOTH_ZERO;
 }
 
+static bool is_helper_entry(const pm_item *item) {
+  return item->part && item->site.location.offset == 1;
+}
+
 int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
   const pm_item *old = &scorer->old->items.items[old_index], *new = &scorer->new->items.items[new_index];
   int score = 0;
@@ -235,6 +240,8 @@ int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
   score += score_kinds(scorer, old, new);
   if (score < PM_SCORE_NEVER / 2)
     return PM_SCORE_NEVER;
+  if (scorer->has_probes && is_helper_entry(old) != is_helper_entry(new))
+    score -= HELPER_ENTRY_COST;
   if (old->site.location.discriminator != new->site.location.discriminator)
     score -= old->site.location.discriminator && new->site.location.discriminator ? OTHER_DISCRIMINATOR_COST
                                                                                   : LONE_DISCRIMINATOR_COST;
