@@ -20,7 +20,7 @@
 
 enum { DEFAULT_OVERHEAD = 50 };
 
-/* Below these the profile is noisy. A burst holds a thousand times the branches of a hardware sample. */
+/* Below these the profile is noisy. A burst holds hundreds of times the branches of a hardware sample. */
 enum { ENOUGH_BURSTS = 1000, ENOUGH_HARDWARE_SAMPLES = 10000 };
 
 void pm_recording_tell(const pm_recording *recording, bool is_warning, const char *message) {

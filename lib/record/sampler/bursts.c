@@ -17,10 +17,10 @@
 #include "record/sampler/thread.h"
 
 /* In instructions. The stops around a timing take as long as 200,000 of them, and vary by a fifth. */
-enum { BURST_LENGTH = 150000, TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, STOP_COST = 15000 };
+enum { BURST_LENGTH = 100000, TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, STOP_COST = 15000 };
 
 /* In each round of bursts, the first times the stops alone, and the second is long. */
-enum { BLANK_TURN, TIMED_TURN, TURNS = 6 };
+enum { BLANK_TURN, TIMED_TURN, TURNS = 8 };
 
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread) {
   pm_tally_burst(bursts->tally, &thread->burst);

@@ -6,6 +6,8 @@
  * follows the size of the program and not the length of the recording. */
 #include "record/sampler/tally.h"
 
+#include <math.h>
+
 /* The frames that are looked for, and the innermost ones that are written. */
 enum { WALK_LIMIT = 128, WRITTEN_DEPTH = 24 };
 
@@ -14,6 +16,10 @@ static const double executions_per_count = 64;
 
 /* Instructions per nanosecond, for a recording in which nothing could be timed. */
 static const double usual_speed = 6;
+
+/* Timings overstate differences in speed: they are noisy, and start with cold caches, which cost slow code
+ * most. A ratio to the mean speed is therefore raised to this power. */
+static const double trust_in_timings = 0.7;
 
 /* A context below this share of all runs keeps only its innermost call. */
 static const double cold_share = 1e-4;
@@ -218,8 +224,9 @@ static void apply_speeds(pm_tally *tally) {
     overall = add_speeds(overall, (*entry)->speed);
   }
   PM_EACH (entry, tally->runs) {
-    const speed *own = pm_map_get(&by_start, (*entry)->start.place), *known = own->count > 0 ? own : &overall;
-    (*entry)->count *= known->sum / known->count;
+    const speed *own = pm_map_get(&by_start, (*entry)->start.place);
+    double mean = overall.sum / overall.count, ratio = own->count > 0 ? own->sum / own->count / mean : 1;
+    (*entry)->count *= mean * pow(ratio, trust_in_timings);
   }
 }
 
