@@ -3,11 +3,13 @@
 set(prefix ${PROJECT_BINARY_DIR})
 
 # For add_subdirectory and FetchContent, the same names as find_package gives.
-add_library(profmend::profmend ALIAS profmend)
-add_executable(profmend::command ALIAS profmend_command)
-add_executable(profmend::linker ALIAS profmend_wrapper)
-set_target_properties(profmend_wrapper PROPERTIES PROFMEND_LLVM_MAJOR ${PROFMEND_LLVM_MAJOR})
-include(cmake/profmend-target.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_library(profmend::profmend ALIAS profmend)
+  add_executable(profmend::command ALIAS profmend_command)
+  add_executable(profmend::linker ALIAS profmend_wrapper)
+  set_target_properties(profmend_wrapper PROPERTIES PROFMEND_LLVM_MAJOR ${PROFMEND_LLVM_MAJOR})
+  include(cmake/profmend-target.cmake)
+endif()
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${prefix}/lib/cmake/profmend/profmend-config-version.cmake
