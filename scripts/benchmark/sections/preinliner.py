@@ -77,9 +77,7 @@ def run(lab: Lab, selection: Selection) -> Iterator[Table]:
     def measure(case: Case) -> dict[str, Ratios]:
         return dict(zip(names, lab.each(lambda name: _ratios(BUILDS[name](case)), names)))
 
-    pairs = selection.pairs()
-    usual = [] if selection.pair_names else [pair for pair in pairs if pair.name in DEFAULT_PAIRS]
-    cases = [Case(lab, pair) for pair in usual or pairs]
+    cases = selection.few_cases(lab, Kind.PROBES, DEFAULT_PAIRS)
     results = dict(zip(cases, lab.each(measure, cases)))
     means = {name: _mean(results, name) for name in names}
     rows = {label(case): row for case, row in results.items()} | {"*geometric mean*": means}
