@@ -13,8 +13,11 @@ extern "C" {
 bool profmend_link_add_file(profmend_link *link, const char *path, profmend_error *error);
 size_t profmend_link_module_count(const profmend_link *link);
 
-/* Like profmend_link_run, but rewrites no bitcode. */
+/* Like profmend_link_run, but rewrites no bitcode and makes no shapes. */
 bool profmend_link_mend(profmend_link *link, profmend_error *error);
+
+/* After profmend_link_mend, what profmend_link_shapes gives after a run. */
+profmend_bytes profmend_link_make_shapes(profmend_link *link);
 
 /* After profmend_link_mend, a module's slice of the mended profile. It lives until the next call. */
 profmend_bytes profmend_link_slice(profmend_link *link, size_t module);

@@ -74,7 +74,7 @@ static bool write_outputs(const request *self, pm_error *error) {
   for (uint32_t i = 0; i < self->slices.count; i++)
     if (!pm_file_write(self->slices.items[i], profmend_link_slice(self->link, i), error))
       return false;
-  return (!self->shapes || pm_file_write(self->shapes, profmend_link_shapes(self->link), error)) &&
+  return (!self->shapes || pm_file_write(self->shapes, profmend_link_make_shapes(self->link), error)) &&
          (!self->llvm_options || write_llvm_options(self, error));
 }
 

@@ -17,9 +17,9 @@ static bool write_from_objects(char *const *paths, const char *output, pm_error 
   for (char *const *path = paths; ok && *path; path++)
     ok = pm_output_check(output, *path, error);
   ok = ok && pm_linking_add(link, paths, error) && profmend_link_mend(link, error);
-  if (ok && !profmend_link_shapes(link).size)
+  if (ok && !profmend_link_make_shapes(link).size)
     ok = pm_fail(error, "%s: no input has shapes. Compile with -flto=thin -gline-tables-only", *paths);
-  ok = ok && pm_file_write(output, profmend_link_shapes(link), error);
+  ok = ok && pm_file_write(output, profmend_link_make_shapes(link), error);
   profmend_link_free(link);
   return ok;
 }

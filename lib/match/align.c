@@ -39,7 +39,7 @@ static void count_agreements(comparison *self) {
   }
 }
 
-static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing new) {
+static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing new, bool wants_margins) {
   pm_arena *arena = matcher->scratch;
   comparison self = {.old = old, .new = new};
   uint64_t checksum = old.parts.items[0].function->checksum;
@@ -53,8 +53,8 @@ static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing
   };
   pm_anchors anchors = pm_anchors_find(arena, &scorer);
   const pm_span *band = pm_anchors_band(arena, &anchors, old.items.count, new.items.count);
-  for (int pass = 0; pass < (old.has_code ? 2 : 1); pass++) {
-    self.alignment = pm_sequence_align(arena, &scorer, band);
+  for (int passes_left = old.has_code ? 2 : 1; passes_left--;) {
+ self.alignment = pm_sequence_align(arena, &scorer, band, wants_margins && !passes_left);
     pm_alignment_add_moves(arena, &scorer, &anchors, &self.alignment);
     scorer.old_to_new = self.alignment.old_to_new;
   }
@@ -64,9 +64,9 @@ static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing
   return self;
 }
 
-static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
-  pm_arena_reset(matcher->scratch);
-  return align_listings(matcher, pm_listing_make(matcher, old, NULL), pm_listing_make(matcher, new, NULL));
+static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool wants_margins) {
+ pm_arena_reset(matcher->scratch);
+ return align_listings(matcher, pm_listing_make(matcher, old, NULL), pm_listing_make(matcher, new, NULL), wants_margins);
 }
 
 static uint32_t count_loose_sites(const comparison *self, bool is_old) {
@@ -90,7 +90,7 @@ static comparison compare_opened(pm_matcher *matcher, const pm_pair *pair, const
                new_listing = pm_listing_make(matcher, pair->new, &new);
     if (old_listing.parts.count == 1 && new_listing.parts.count == 1)
       return *plain;
-    comparison self = align_listings(matcher, old_listing, new_listing);
+    comparison self = align_listings(matcher, old_listing, new_listing, true);
     bool has_closed = pm_parts_review(matcher->scratch, &self.old, &self.new, &self.alignment, &old.closed);
     has_closed |= pm_parts_review(matcher->scratch, &self.new, &self.old, &self.alignment, &new.closed);
     if (attempt || !has_closed)
@@ -215,6 +215,14 @@ static bool has_lone_call(const pm_listing *listing, const pm_listing *other) {
   return false;
 }
 
+/* Whether one side calls a helper of its own, and the other has code that could be in it. */
+static bool has_loose_ends(const comparison *plain) {
+  bool old_has_helper = has_lone_call(&plain->old, &plain->new), new_has_helper = has_lone_call(&plain->new, &plain->old);
+  if (old_has_helper == new_has_helper)
+    return old_has_helper;
+  return count_loose_sites(plain, new_has_helper) > 0;
+}
+
 static void list_free_callees(pm_matcher *matcher, pm_pair *pair, const pm_listing *listing) {
   PM_EACH (item, listing->items)
     if (pm_subject_is_free(item->callee))
@@ -231,7 +239,7 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
     pair->disagreements = 0;
     return;
   }
-  comparison plain = compare(matcher, pair->old, pair->new);
+  comparison plain = compare(matcher, pair->old, pair->new, true);
   comparison self = opens_calls ? compare_opened(matcher, pair, &plain) : plain;
   match_entries(matcher, &self);
   link_items(matcher, pair, &self);
@@ -242,7 +250,7 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
     list_novel_calls(matcher, pair, &self);
   pair->agreements = self.agreements;
   pair->disagreements = self.disagreements;
-  pair->has_loose_ends = has_lone_call(&plain.old, &plain.new) || has_lone_call(&plain.new, &plain.old);
+  pair->has_loose_ends = has_loose_ends(&plain);
   if (opens_calls) {
     list_free_callees(matcher, pair, &self.old);
     list_free_callees(matcher, pair, &self.new);
@@ -255,7 +263,7 @@ pm_likeness pm_subjects_compare(pm_matcher *matcher, pm_subject *old, pm_subject
   uint32_t agreements;
   if (pm_is_unchanged(matcher, old, new, &agreements))
     return (pm_likeness){1, agreements};
-  comparison self = compare(matcher, old, new);
+  comparison self = compare(matcher, old, new, false);
   if (!self.agreements)
     return (pm_likeness){0, 0};
   double of_old = self.agreeing_weight / self.weight;

@@ -8,11 +8,6 @@ const pm_name_structure *pm_subject_structure(pm_matcher *matcher, pm_subject *s
   return subject->structure;
 }
 
-const pm_name *pm_matcher_new_name(const pm_matcher *matcher, const pm_name *old_name) {
-  const pm_subject *old = pm_matcher_old(matcher, old_name);
-  return old && old->partner ? old->partner->name : old_name;
-}
-
 static uint64_t pair_key(const pm_subject *old, const pm_subject *new) {
   return (uint64_t)old->name->index << 32 | new->name->index;
 }
@@ -31,7 +26,8 @@ pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, cons
   *pair = (pm_pair){.old = old, .new = new, .how = how, .confidence = confidence, .share = !old->pairs.count};
   if (old->pairs.count)
     *pm_map_slot(matcher->arena, &matcher->pairs_by_subjects, pair_key(old, new)) = pair;
-  matcher->has_rebound_names |= !old->partner && old->name != new->name && pm_matcher_new(matcher, old->name);
+  if (!old->partner && old->name != new->name) 
+ matcher->new_names[old->name->index] = new->name;
   old->partner = old->partner ? old->partner : new;
   new->partner = new->partner ? new->partner : old;
   PM_PUSH(matcher->arena, old->pairs, pair);

@@ -60,7 +60,7 @@ struct pm_pair {
   bool is_aligned;
   bool is_identity;    /* Every location maps to itself, and there are no links. */
   bool has_same_shape; /* All sites map, in order, though perhaps to other lines. */
-  bool has_loose_ends; /* When the pair was aligned, one side called a function that the other did not. */
+  bool has_loose_ends; /* Opening a helper might match more. */
   uint32_t agreements, disagreements;
   pm_subjects free_callees; /* Those of both sides that had no partner then. */
   pm_parts old_parts, new_parts;
@@ -76,9 +76,9 @@ typedef struct pm_matcher {
   const pm_program *program;
   const pm_match_options *options;
   bool has_targets;       /* The profile names the targets of calls. */
-  bool has_rebound_names; /* An old function is paired with another than the new one of its name. */
   pm_subjects old, new;
-  pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
+  const pm_name **new_names; /* Of old functions that were renamed, by pm_name.index. */
+ pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
   PM_VECTOR(pm_pair *) pairs;              /* In order of creation. */
   pm_map pairs_by_subjects;
   uint32_t opened_at; /* How many pairs there were when helpers were last opened. */
@@ -119,7 +119,10 @@ static inline pm_location pm_matcher_base(const pm_matcher *matcher, pm_location
 const pm_name_structure *pm_subject_structure(pm_matcher *matcher, pm_subject *subject);
 
 /* What an old function is called now. */
-const pm_name *pm_matcher_new_name(const pm_matcher *matcher, const pm_name *old_name);
+static inline const pm_name *pm_matcher_new_name(const pm_matcher *matcher, const pm_name *old_name) {
+  const pm_name *name = matcher->new_names[old_name->index];
+  return name ? name : old_name;
+}
 
 pm_pair *pm_pair_find(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new);
 pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, const char *how,

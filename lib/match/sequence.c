@@ -31,7 +31,7 @@ typedef struct table {
 
 static const best unreachable = {UNREACHABLE, UNREACHABLE};
 
-static best onward(const table *self, uint32_t row, uint32_t column) {
+static inline best onward(const table *self, uint32_t row, uint32_t column) {
   if (row > self->old_count || column < self->band[row].first || column > self->band[row].last)
     return unreachable;
   return self->rows[row][column - self->band[row].first].onward;
@@ -42,7 +42,7 @@ static int score_at(const table *self, uint32_t row, uint32_t column) {
 }
 
 /* Edits are mostly whole blocks, so a gap should not end between a block and its calls. */
-static int resume_cost(const table *self, uint32_t row, uint32_t column) {
+static inline int resume_cost(const table *self, uint32_t row, uint32_t column) {
   if (row >= self->old_count || column >= self->new_count)
     return 0;
   uint32_t old = self->scorer->old->items.items[row].site.leader,
@@ -132,7 +132,7 @@ static uint32_t *unmatched(pm_arena *arena, uint32_t count) {
   return memset(PM_NEW(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
 }
 
-pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const pm_span *band) {
+pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const pm_span *band, bool wants_margins) {
   table self = {scorer,
                 band,
                 scorer->old->items.count,
@@ -146,8 +146,9 @@ pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const p
                             PM_NEW(arena, pm_choice, self.old_count)};
   fill_backward(&self);
   trace(&self, &alignment);
-  weigh_rivals(arena, &self, &alignment);
-  return alignment;
+  if (wants_margins)
+ weigh_rivals(arena, &self, &alignment);
+ return alignment;
 }
 
 void pm_alignment_set(pm_alignment *alignment, uint32_t old_index, uint32_t new_index, pm_choice choice) {

@@ -140,7 +140,8 @@ static pm_old_shapes_use gather_old_shapes(pm_matcher *matcher, const pm_shapes 
 
 pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
   uint32_t name_count = matcher->profile->names->count;
-  matcher->old_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
+  matcher->new_names = PM_NEW(matcher->arena, const pm_name *, name_count);
+ matcher->old_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
   matcher->new_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
   PM_EACH (function, matcher->program->functions)
     if ((*function)->shape) {

@@ -32,14 +32,22 @@ bool profmend_link_run(profmend_link *link, profmend_error *error) {
   bool ok = start(link, error);
   if (ok && !pm_stage_recall(link)) {
     ok = mend(link, error) && pm_stage_apply(link, error);
-    if (ok)
-      pm_stage_remember(link);
+    if (ok) {
+ pm_stage_store_shapes(link);
+ pm_stage_remember(link);
+}
   }
   return finish(link, ok, error);
 }
 
 bool profmend_link_mend(profmend_link *link, profmend_error *error) {
   return finish(link, start(link, error) && mend(link, error), error);
+}
+
+profmend_bytes profmend_link_make_shapes(profmend_link *link) {
+  if (!profmend_link_shapes(link).size)
+    pm_stage_store_shapes(link);
+  return profmend_link_shapes(link);
 }
 
 profmend_link *profmend_link_new(profmend_listener *listener, void *user) {

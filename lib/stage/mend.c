@@ -13,7 +13,7 @@ static pm_program *join_program(const profmend_link *link, bool has_probes) {
 }
 
 /* The output's shapes are of the kind that a profile of it will have, whatever the kind of this one. */
-static void store_shapes(profmend_link *link) {
+void pm_stage_store_shapes(profmend_link *link) {
   bool has_probes = false;
   PM_EACH (module, link->modules)
     has_probes |= module->linked.scan->shapes.has_probes;
@@ -25,12 +25,9 @@ static void store_shapes(profmend_link *link) {
 }
 
 bool pm_stage_mend(profmend_link *link, pm_error *error) {
-  if (!link->profile) {
-    store_shapes(link);
-    return true;
-  }
+  if (!link->profile)
+ return true;
   link->program = join_program(link, link->profile->kind.has_probes);
-  store_shapes(link);
   pm_stage_advise(link);
   if (!pm_stage_prepare_matching(link, error))
     return false;

@@ -77,6 +77,7 @@ bool pm_stage_apply(profmend_link *link, pm_error *error);
 
 /* mend.c */
 bool pm_stage_mend(profmend_link *link, pm_error *error);
+void pm_stage_store_shapes(profmend_link *link);
 
 /* reporting.c */
 bool pm_stage_prepare_matching(profmend_link *link, pm_error *error);

@@ -1,10 +1,12 @@
 #include "support/arena.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer each allocation is a chunk of its own, so that overruns are seen. */
 #if defined(__SANITIZE_ADDRESS__)
@@ -15,10 +17,13 @@
 #define SHARE_CHUNKS 1
 #endif
 
-enum { ALIGNMENT = 8, CHUNK_SIZE = 64 << 10 };
+/* Chunks grow with their arena. From HUGE_PAGE up they are mapped as huge pages: a whole program's names and
+ * contexts are visited in no order, and with small pages a third of that time goes to address translation. */
+enum { ALIGNMENT = 8, FIRST_CHUNK = 32 << 10, HUGE_PAGE = 2 << 20, LARGEST_CHUNK = 16 << 20 };
 
 typedef struct chunk {
   struct chunk *next;
+  size_t size; /* With this header. */
   _Alignas(ALIGNMENT) char bytes[];
 } chunk;
 
@@ -27,6 +32,29 @@ struct pm_arena {
   chunk *current; /* The one that small allocations are cut from. */
   size_t used;
 };
+
+static bool is_mapped(size_t size) {
+  return SHARE_CHUNKS && size >= HUGE_PAGE;
+}
+
+static chunk *add_chunk(pm_arena *arena, size_t size) {
+  chunk *added;
+  if (is_mapped(size)) {
+    added = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(pm_checked(added == MAP_FAILED ? NULL : added), size, MADV_HUGEPAGE);
+  } else {
+    added = pm_checked(calloc(1, size));
+  }
+  *added = (chunk){arena->chunks, size};
+  return arena->chunks = added;
+}
+
+static void free_chunk(chunk *done) {
+  if (is_mapped(done->size))
+    munmap(done, done->size);
+  else
+    free(done);
+}
 
 void *pm_checked(void *allocation) {
   if (!allocation) {
@@ -44,7 +72,7 @@ void pm_arena_reset(pm_arena *arena) {
   for (chunk *each = arena->chunks, *next; each; each = next) {
     next = each->next;
     if (each != arena->current)
-      free(each);
+ free_chunk(each);
   }
   arena->chunks = arena->current;
   if (arena->current) {
@@ -62,21 +90,15 @@ void pm_arena_free(pm_arena *arena) {
   free(arena);
 }
 
-static chunk *add_chunk(pm_arena *arena, size_t size) {
-  chunk *added = pm_checked(calloc(1, sizeof(chunk) + size));
-  added->next = arena->chunks;
-  return arena->chunks = added;
-}
-
 void *pm_arena_alloc(pm_arena *arena, size_t count, size_t size) {
-  size_t bytes;
+  size_t bytes, chunk_size = arena->current ? arena->current->size : FIRST_CHUNK;
   if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
     return pm_checked(NULL);
-  if (!SHARE_CHUNKS || bytes > CHUNK_SIZE / 8)
-    return add_chunk(arena, bytes)->bytes;
+  if (!SHARE_CHUNKS || bytes > chunk_size / 8)
+    return add_chunk(arena, sizeof(chunk) + bytes)->bytes;
   bytes = (bytes + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
-  if (!arena->current || arena->used + bytes > CHUNK_SIZE) {
-    arena->current = add_chunk(arena, CHUNK_SIZE);
+  if (!arena->current || sizeof(chunk) + arena->used + bytes > chunk_size) {
+    arena->current = add_chunk(arena, arena->current && chunk_size < LARGEST_CHUNK ? 2 * chunk_size : chunk_size);
     arena->used = 0;
   }
   arena->used += bytes;
