@@ -67,6 +67,7 @@ static void rewrite_context(rewriter *self, transfer job, const pm_context *from
   pm_context *into = prepare(job.into, job.pair->new);
   bool is_new = !into->total && !into->records.count && !into->children.count && !into->head;
   into->is_path = from->is_path && (is_new || into->is_path);
+  PM_RESERVE(self->mended->arena, into->records, from->records.count);
   into->is_flat |= from->is_flat && !job.into_depth;
   rewrite_part(self, &job, 0, from, scale);
 }

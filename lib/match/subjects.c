@@ -43,21 +43,27 @@ static int compare_by_guid(const void *a, const void *b) {
   return PM_COMPARE((*(pm_context *const *)a)->name->guid, (*(pm_context *const *)b)->name->guid);
 }
 
+static void fold(pm_matcher *matcher, pm_records *records) {
+  bool needs_folding = false;
+  PM_EACH (record, *records)
+    needs_folding |= !pm_location_equal(pm_matcher_base(matcher, record->location), record->location);
+  if (!needs_folding)
+    return;
+  pm_records folded = {0};
+  pm_records_merge(matcher->arena, &folded, records, 1);
+  PM_EACH (record, folded)
+    record->location = pm_matcher_base(matcher, record->location);
+  pm_records_sort(matcher->arena, &folded);
+  *records = folded;
+}
+
 static void gather_profile(pm_matcher *matcher) {
-  pm_profile *flat = pm_profile_flatten(matcher->arena, matcher->profile);
+  pm_profile *flat = pm_profile_flatten_sharing(matcher->arena, matcher->profile);
   /* The result must not depend on the order of the profile's file. */
   PM_SORT(flat->roots, compare_by_guid);
   PM_EACH (each, flat->roots) {
     pm_context *counts = *each;
-    bool is_folded = false;
-    PM_EACH (record, counts->records) {
-      pm_location base = pm_matcher_base(matcher, record->location);
-      is_folded |= !pm_location_equal(base, record->location);
-      record->location = base;
-      matcher->has_targets |= record->targets.count > 0;
-    }
-    if (is_folded)
-      pm_records_sort(matcher->arena, &counts->records);
+    fold(matcher, &counts->records);
     pm_subject *subject = add_subject(matcher, counts->name, true);
     subject->counts = counts;
     subject->checksum = counts->checksum;
@@ -68,8 +74,10 @@ static void gather_profile(pm_matcher *matcher) {
   /* A function that was never sampled may have been renamed too. */
   PM_EACH (counts, flat->roots)
     PM_EACH (record, (*counts)->records)
-      PM_EACH (target, record->targets)
+      PM_EACH (target, record->targets) {
         add_subject(matcher, target->name, true);
+        matcher->has_targets = true;
+      }
   PM_EACH (symbol, matcher->profile->symbols)
     add_subject(matcher, *symbol, true);
 }
@@ -141,7 +149,7 @@ static pm_old_shapes_use gather_old_shapes(pm_matcher *matcher, const pm_shapes 
 pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
   uint32_t name_count = matcher->profile->names->count;
   matcher->new_names = PM_NEW(matcher->arena, const pm_name *, name_count);
- matcher->old_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
+  matcher->old_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
   matcher->new_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
   PM_EACH (function, matcher->program->functions)
     if ((*function)->shape) {

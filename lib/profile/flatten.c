@@ -80,7 +80,7 @@ static void add_up(pm_arena *arena, pm_arena *scratch, pm_context *sum, const co
   sum->total = pm_records_samples(&sum->records);
 }
 
-pm_profile *pm_profile_flatten(pm_arena *arena, const pm_profile *profile) {
+static pm_profile *flatten(pm_arena *arena, const pm_profile *profile, bool may_share) {
   pm_profile *flat = pm_profile_new(arena, profile->names, profile->kind);
   flat->kind.is_context_sensitive = flat->kind.is_preinlined = false;
   flat->symbols = profile->symbols;
@@ -90,10 +90,25 @@ pm_profile *pm_profile_flatten(pm_arena *arena, const pm_profile *profile) {
   PM_EACH (root, profile->roots)
     group(lists, &groups, flat, *root);
   PM_EACH (sum, flat->roots) {
-    add_up(arena, scratch, *sum, pm_map_get(&groups, (*sum)->name->guid), profile);
+    const context_list *contexts = pm_map_get(&groups, (*sum)->name->guid);
+    const pm_context *only = contexts->count == 1 ? contexts->items[0] : NULL;
+    if (may_share && only && !only->children.count && only == pm_profile_find(profile, only->name)) {
+      **sum = *only;
+      (*sum)->total = pm_records_samples(&only->records);
+      continue;
+    }
+    add_up(arena, scratch, *sum, contexts, profile);
     pm_arena_reset(scratch);
   }
   pm_arena_free(lists);
   pm_arena_free(scratch);
   return flat;
+}
+
+pm_profile *pm_profile_flatten(pm_arena *arena, const pm_profile *profile) {
+  return flatten(arena, profile, false);
+}
+
+pm_profile *pm_profile_flatten_sharing(pm_arena *arena, const pm_profile *profile) {
+  return flatten(arena, profile, true);
 }
