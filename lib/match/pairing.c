@@ -31,9 +31,11 @@ static bool may_be_renumbered(pm_matcher *matcher, pm_subject *old, pm_subject *
 }
 
 static void pair_equal_names(pm_matcher *matcher) {
-  PM_EACH (each, matcher->old) {
-    pm_subject *old = *each, *new = pm_matcher_new(matcher, old->name);
-    if (!new && pm_program_find(matcher->program, old->name))
+  /* In link order, which keeps a module's functions together for all later steps. */
+  PM_EACH (function, matcher->program->functions) {
+    pm_subject *old = pm_matcher_old(matcher, (*function)->name),
+               *new = pm_matcher_new(matcher, (*function)->name);
+    if (old && !new)
       old->is_settled = true;
     else if (pm_subject_is_free(old) && pm_subject_is_free(new) && !may_be_renumbered(matcher, old, new))
       pm_pair_add(matcher, old, new, "same name", 1);
