@@ -65,7 +65,7 @@ static void adopt_frames(flattener *self) {
   while (self->states.count < self->frames->list.count) {
     const pm_frame *frame = self->frames->list.items[self->states.count];
     frame_state *state = PM_NEW(self->arena, frame_state, 1);
-    if (frame->parent && frame->site_kind != PM_SITE_UNKNOWN) {
+    if (frame->site_kind != PM_SITE_UNKNOWN) {
       state->call = pm_draft_add(self->arena, &self->states.items[frame->parent->index]->draft, frame->site);
       pm_draft_site_call(state->call, frame->site_kind, frame->name);
       set_position(state->call, frame->parent, frame->call_location);
@@ -167,7 +167,7 @@ static void take_step(flattener *self, const step *current) {
     PM_PUSH(self->arena, self->undo, (saved_leader){frame, frame->leader});
     frame->leader = current->site;
   }
-  if (current->site) {
+  if (current->site && current->place.frame) {
     enter_frame(self, current->place.frame);
     if (!current->site->leader)
       current->site->leader = frame->leader;
@@ -288,7 +288,7 @@ static void finish(flattener *self, pm_arena *arena) {
 pm_flattened pm_function_flatten(pm_arena *arena, pm_frames *frames, LLVMValueRef function) {
   flattener self = {.arena = frames->arena, .frames = frames, .result.can_inline = true};
   pm_frames_enter(frames, function);
-  adopt_frames(&self);
+  PM_PUSH(self.arena, self.states, PM_NEW(self.arena, frame_state, 1));
   for (LLVMBasicBlockRef ref = LLVMGetFirstBasicBlock(function); ref; ref = LLVMGetNextBasicBlock(ref))
     read_block(&self, ref);
   walk(&self, pm_map_get(&self.blocks, (uintptr_t)LLVMGetEntryBasicBlock(function)));

@@ -68,29 +68,28 @@ typedef struct subprogram {
   uint32_t line;
 } subprogram;
 
+static subprogram *describe_subprogram(pm_frames *frames, LLVMMetadataRef node) {
+  unsigned length;
+  const char *text = node_text(frames->context, node, OPERAND_LINKAGE_NAME, &length);
+  if (!length)
+    text = node_text(frames->context, node, OPERAND_NAME, &length);
+  subprogram *described = PM_NEW(frames->arena, subprogram, 1);
+  *described = (subprogram){node, pm_names_intern(frames->names, length ? text : "", length),
+                            LLVMDISubprogramGetLine(node)};
+  return *pm_map_slot(frames->arena, &frames->scopes, (uintptr_t)node) = described;
+}
+
 static const subprogram *subprogram_of(pm_frames *frames, LLVMMetadataRef scope) {
-  const subprogram *found = pm_map_get(&frames->scopes, (uintptr_t)scope);
-  if (found)
-    return found;
-  LLVMMetadataRef node = scope;
-  while (node && LLVMGetMetadataKind(node) != LLVMDISubprogramMetadataKind &&
-         !(found = pm_map_get(&frames->scopes, (uintptr_t)node))) {
+  for (LLVMMetadataRef node = scope; node;) {
+    subprogram *found = pm_map_get(&frames->scopes, (uintptr_t)node);
+    if (!found && LLVMGetMetadataKind(node) == LLVMDISubprogramMetadataKind)
+      found = describe_subprogram(frames, node);
+    if (found)
+      return node == scope ? found : (*pm_map_slot(frames->arena, &frames->scopes, (uintptr_t)scope) = found);
     LLVMValueRef parent = node_operand(frames->context, node, OPERAND_PARENT_SCOPE);
     node = parent ? LLVMValueAsMetadata(parent) : NULL;
   }
-  if (!node)
-    return NULL;
-  if (!found && !(found = pm_map_get(&frames->scopes, (uintptr_t)node))) {
-    unsigned length;
-    const char *text = node_text(frames->context, node, OPERAND_LINKAGE_NAME, &length);
-    if (!length)
-      text = node_text(frames->context, node, OPERAND_NAME, &length);
-    subprogram *added = PM_NEW(frames->arena, subprogram, 1);
-    *added = (subprogram){node, pm_names_intern(frames->names, length ? text : "", length),
-                          LLVMDISubprogramGetLine(node)};
-    found = *pm_map_slot(frames->arena, &frames->scopes, (uintptr_t)node) = added;
-  }
-  return *pm_map_slot(frames->arena, &frames->scopes, (uintptr_t)scope) = (void *)found;
+  return NULL;
 }
 
 /* A call probe is a discriminator: bits 0-2 set, the id from bit 3, and the type in bits 26-27. Bit 28

@@ -54,7 +54,7 @@ static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing
   pm_anchors anchors = pm_anchors_find(arena, &scorer);
   const pm_span *band = pm_anchors_band(arena, &anchors, old.items.count, new.items.count);
   for (int passes_left = old.has_code ? 2 : 1; passes_left--;) {
- self.alignment = pm_sequence_align(arena, &scorer, band, wants_margins && !passes_left);
+    self.alignment = pm_sequence_align(arena, &scorer, band, wants_margins && !passes_left);
     pm_alignment_add_moves(arena, &scorer, &anchors, &self.alignment);
     scorer.old_to_new = self.alignment.old_to_new;
   }
@@ -65,8 +65,9 @@ static comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing
 }
 
 static comparison compare(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool wants_margins) {
- pm_arena_reset(matcher->scratch);
- return align_listings(matcher, pm_listing_make(matcher, old, NULL), pm_listing_make(matcher, new, NULL), wants_margins);
+  pm_arena_reset(matcher->scratch);
+  return align_listings(matcher, pm_listing_make(matcher, old, NULL), pm_listing_make(matcher, new, NULL),
+                        wants_margins);
 }
 
 static uint32_t count_loose_sites(const comparison *self, bool is_old) {
@@ -217,7 +218,8 @@ static bool has_lone_call(const pm_listing *listing, const pm_listing *other) {
 
 /* Whether one side calls a helper of its own, and the other has code that could be in it. */
 static bool has_loose_ends(const comparison *plain) {
-  bool old_has_helper = has_lone_call(&plain->old, &plain->new), new_has_helper = has_lone_call(&plain->new, &plain->old);
+  bool old_has_helper = has_lone_call(&plain->old, &plain->new),
+       new_has_helper = has_lone_call(&plain->new, &plain->old);
   if (old_has_helper == new_has_helper)
     return old_has_helper;
   return count_loose_sites(plain, new_has_helper) > 0;

@@ -43,8 +43,8 @@ static pm_item make_item(lister *self, const pm_subject *function, const pm_site
   pm_item item = {.is_present = true, .has_count = record, .record = record};
   if (site) {
     item.site = *site;
-    item.has_code = function->shape->file;
-  } else {
+    item.has_code = function->shape && function->shape->file;
+  } else if (record) {
     item.site = (pm_site){.location = record->location, .kind = PM_SITE_UNKNOWN, .leader = PM_NO_SITE};
   }
   if (record && record->targets.count && !item.site.callee && item.site.kind != PM_SITE_INDIRECT_CALL) {
@@ -68,7 +68,9 @@ static pm_part part_of(const pm_item *call) {
 
 static bool should_open(const lister *self, const pm_item *call) {
   const pm_subject *callee = call->callee;
-  uint32_t size = callee ? pm_subject_size(callee) : 0;
+  if (!callee)
+    return false;
+  uint32_t size = pm_subject_size(callee);
   if (!size || size > self->allowance || callee->is_settled)
     return false;
   /* A function with a partner can have been written out by hand, but hardly with what it calls. */
@@ -94,7 +96,7 @@ static void add_item(lister *self, pm_item item) {
   item.is_opened = should_open(self, &item);
   PM_PUSH(self->arena, self->listing.items, item);
   self->listing.present_count++;
-  if (item.is_opened) {
+  if (item.callee && item.is_opened) {
     self->allowance -= pm_subject_size(item.callee);
     list_part(self, part_of(&item), item.callee->entries ? item.count / (double)item.callee->entries : 0);
   }

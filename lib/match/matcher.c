@@ -26,8 +26,8 @@ pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, cons
   *pair = (pm_pair){.old = old, .new = new, .how = how, .confidence = confidence, .share = !old->pairs.count};
   if (old->pairs.count)
     *pm_map_slot(matcher->arena, &matcher->pairs_by_subjects, pair_key(old, new)) = pair;
-  if (!old->partner && old->name != new->name) 
- matcher->new_names[old->name->index] = new->name;
+  if (!old->partner && old->name != new->name)
+    matcher->new_names[old->name->index] = new->name;
   old->partner = old->partner ? old->partner : new;
   new->partner = new->partner ? new->partner : old;
   PM_PUSH(matcher->arena, old->pairs, pair);

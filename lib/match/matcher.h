@@ -75,10 +75,10 @@ typedef struct pm_matcher {
   const pm_profile *profile;
   const pm_program *program;
   const pm_match_options *options;
-  bool has_targets;       /* The profile names the targets of calls. */
+  bool has_targets; /* The profile names the targets of calls. */
   pm_subjects old, new;
-  const pm_name **new_names; /* Of old functions that were renamed, by pm_name.index. */
- pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
+  const pm_name **new_names;               /* Of old functions that were renamed, by pm_name.index. */
+  pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
   PM_VECTOR(pm_pair *) pairs;              /* In order of creation. */
   pm_map pairs_by_subjects;
   uint32_t opened_at; /* How many pairs there were when helpers were last opened. */

@@ -132,7 +132,8 @@ static uint32_t *unmatched(pm_arena *arena, uint32_t count) {
   return memset(PM_NEW(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
 }
 
-pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const pm_span *band, bool wants_margins) {
+pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const pm_span *band,
+                               bool wants_margins) {
   table self = {scorer,
                 band,
                 scorer->old->items.count,
@@ -147,8 +148,8 @@ pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const p
   fill_backward(&self);
   trace(&self, &alignment);
   if (wants_margins)
- weigh_rivals(arena, &self, &alignment);
- return alignment;
+    weigh_rivals(arena, &self, &alignment);
+  return alignment;
 }
 
 void pm_alignment_set(pm_alignment *alignment, uint32_t old_index, uint32_t new_index, pm_choice choice) {

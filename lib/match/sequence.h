@@ -15,7 +15,8 @@ typedef struct pm_alignment {
 } pm_alignment;
 
 /* Without `wants_margins`, which takes a second pass, every match looks sure. */
-pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const pm_span *band, bool wants_margins);
+pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const pm_span *band,
+                               bool wants_margins);
 
 /* Matches two items, parting each from the partner that it had. */
 void pm_alignment_set(pm_alignment *alignment, uint32_t old_index, uint32_t new_index, pm_choice choice);

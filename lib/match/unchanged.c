@@ -4,9 +4,10 @@
 
 /* Two functions without partners may be one function renamed: that is for pairing to decide. */
 static bool could_be_same(const pm_matcher *matcher, const pm_name *old_name, const pm_name *new_name) {
-  
+
   const pm_subject *old = pm_matcher_old(matcher, old_name), *new = pm_matcher_new(matcher, new_name);
-  return pm_matcher_new_name(matcher, old_name) == new_name || (pm_subject_is_free(old) && pm_subject_is_free(new)) || pm_pair_find(matcher, old, new);
+  return pm_matcher_new_name(matcher, old_name) == new_name ||
+         (pm_subject_is_free(old) && pm_subject_is_free(new)) || pm_pair_find(matcher, old, new);
 }
 
 static bool has_same_code(const pm_matcher *matcher, const pm_shape *old, const pm_shape *new,

@@ -91,8 +91,8 @@ static pm_profile *flatten(pm_arena *arena, const pm_profile *profile, bool may_
     group(lists, &groups, flat, *root);
   PM_EACH (sum, flat->roots) {
     const context_list *contexts = pm_map_get(&groups, (*sum)->name->guid);
-    const pm_context *only = contexts->count == 1 ? contexts->items[0] : NULL;
-    if (may_share && only && !only->children.count && only == pm_profile_find(profile, only->name)) {
+    const pm_context *only = pm_profile_find(profile, (*sum)->name);
+    if (may_share && contexts->count == 1 && only && !only->children.count) {
       **sum = *only;
       (*sum)->total = pm_records_samples(&only->records);
       continue;

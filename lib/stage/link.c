@@ -33,9 +33,9 @@ bool profmend_link_run(profmend_link *link, profmend_error *error) {
   if (ok && !pm_stage_recall(link)) {
     ok = mend(link, error) && pm_stage_apply(link, error);
     if (ok) {
- pm_stage_store_shapes(link);
- pm_stage_remember(link);
-}
+      pm_stage_store_shapes(link);
+      pm_stage_remember(link);
+    }
   }
   return finish(link, ok, error);
 }

@@ -26,7 +26,7 @@ void pm_stage_store_shapes(profmend_link *link) {
 
 bool pm_stage_mend(profmend_link *link, pm_error *error) {
   if (!link->profile)
- return true;
+    return true;
   link->program = join_program(link, link->profile->kind.has_probes);
   pm_stage_advise(link);
   if (!pm_stage_prepare_matching(link, error))

@@ -72,7 +72,7 @@ void pm_arena_reset(pm_arena *arena) {
   for (chunk *each = arena->chunks, *next; each; each = next) {
     next = each->next;
     if (each != arena->current)
- free_chunk(each);
+      free_chunk(each);
   }
   arena->chunks = arena->current;
   if (arena->current) {
@@ -98,7 +98,8 @@ void *pm_arena_alloc(pm_arena *arena, size_t count, size_t size) {
     return add_chunk(arena, sizeof(chunk) + bytes)->bytes;
   bytes = (bytes + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
   if (!arena->current || sizeof(chunk) + arena->used + bytes > chunk_size) {
-    arena->current = add_chunk(arena, arena->current && chunk_size < LARGEST_CHUNK ? 2 * chunk_size : chunk_size);
+    arena->current =
+        add_chunk(arena, arena->current && chunk_size < LARGEST_CHUNK ? 2 * chunk_size : chunk_size);
     arena->used = 0;
   }
   arena->used += bytes;
