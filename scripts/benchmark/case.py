@@ -114,12 +114,16 @@ class Case:
     def call_error(self, profile: Path) -> float:
         return flows.error(flows.call_flows(self.lab, self.fresh), flows.call_flows(self.lab, profile))
 
-    def drift_profile(self) -> Path:
-        """What a matcher that knew the truth about every changed function would give, for probe profiles.
+    def drift(self) -> float | None:
+        """The flow error of a matcher that knew the truth about every changed function.
 
         A function whose name and checksum are unchanged keeps its stale counts, and all others get their
         fresh ones. The error that remains comes from changed behaviour, which matching cannot see.
+        That takes checksums, and two profiles on one scale.
         """
+        if self.kind is not Kind.PROBES or self.origin is not Origin.EXACT:
+            return None
+
         def checksum(record: str) -> list[str]:
             return re.findall(r"!CFGChecksum: (\d+)", record)
 
@@ -128,4 +132,4 @@ class Case:
             path.write_text("".join(stale[name] if checksum(stale.get(name, "")) == checksum(record) else record
                                     for name, record in flows.records(self.lab, self.fresh).items()))
 
-        return self.lab.store.file("drift", "drift.prof", [self.stale, self.fresh], write)
+        return self.flow_error(self.lab.store.file("drift", "drift.prof", [self.stale, self.fresh], write))

@@ -15,7 +15,7 @@ def _row(case: Case) -> list[str]:
     executed = execution.instructions(case.lab, binary, case.new.trial)
     return [label(case), f"{case.pair.old} to {case.pair.new}", "C" if case.new.link_driver == "clang" else "C++",
             str(len(case.new.sources)), f"{executed / 1e6:.0f} M", f"{case.renamed_share:.0%}",
-            number(case.flow_error(case.drift_profile()))]
+            number(case.drift())]
 
 
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:

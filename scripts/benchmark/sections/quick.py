@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import build, flows
-from ..build import Kind
 from ..case import Case
 from ..groups import groups, label, mean_ratio
 from ..lab import Lab
@@ -33,7 +32,7 @@ def _summary(suffix: str, names: list[str], scores: dict[Case, list[Score]]) -> 
     def cell(fraction: tuple[float, float]) -> str:
         return f"{fraction[0]:.3f} {number(mean_ratio([fraction]), '.2f')}x"
 
-    rows = [[label(case), number(case.flow_error(case.drift_profile()) if case.kind is Kind.PROBES else None),
+    rows = [[label(case), number(case.drift()),
              number(own[0].flow[1]), *(cell(score.flow) for score in own),
              number(own[0].calls[1]), *(cell(score.calls) for score in own)] for case, own in scores.items()]
     for group, members in groups(list(scores)).items():
