@@ -1,6 +1,6 @@
 /* Each new function without a partner is indexed under its features: checksum, callees, sites and the letters
  * of its name. An old function is compared only with the few that share most of its rare features. */
-#include "match/align.h"
+#include "match/comparison.h"
 #include "match/pairing.h"
 #include "support/hash.h"
 

@@ -1,6 +1,7 @@
 /* Votes follow a whole renamed call tree down from one known function, and tell apart instantiations of a
  * template that nothing in their bodies does. */
 #include "match/align.h"
+#include "match/comparison.h"
 #include "match/pairing.h"
 #include "support/hash.h"
 

@@ -1,4 +1,4 @@
-#include "match/align.h"
+#include "match/comparison.h"
 #include "match/pairing.h"
 #include "support/hash.h"
 

@@ -1,7 +1,7 @@
 /* A callee is often still called by the same function, though not from a place that aligns: the caller was
  * rewritten, or wrappers now lie between. So for each pair, the functions without a partner that either side
  * reaches through such functions alone are candidates for each other. Few are, so they may differ more. */
-#include "match/align.h"
+#include "match/comparison.h"
 #include "match/pairing.h"
 #include "support/hash.h"
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "match/align.h"
+#include "match/comparison.h"
 
 /* Below this share of agreement between functions of equal name, the profile is of another program. */
 static const double least_kinship = 0.3;
