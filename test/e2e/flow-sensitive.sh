@@ -69,7 +69,7 @@ for kind in lines probes; do
   with_checksums old.o <$kind.txt >text.prof
   profmend convert --flow-sensitive text.prof -o binary.prof
   check lld text.prof new.o binary=old.so flow-sensitive=yes
-  for linker in "${PLUGIN_LINKERS[@]}"; do check $linker binary.prof new.o binary=old.so; done
+  for linker in "${PLUGIN_LINKERS[@]}"; do check "$linker" binary.prof new.o binary=old.so; done
   clang "${flags[@]}" -flto=full -mllvm -enable-fs-discriminator -c old.c new.c
   profmend shapes old.o -o old.shapes
   check lld binary.prof new.o binary=old.shapes -flto=full
