@@ -15,7 +15,8 @@ build_version() {
   mkdir -p "$version"
   (
     cd "$version"
-    clang -DNEW="$([ "$version" = new ] && echo 1 || echo 0)" -w -c "$@"
+    # Without this flag llvm-profgen 19 skips functions that have nothing inlined.
+    clang -fdebug-info-for-profiling -DNEW="$([ "$version" = new ] && echo 1 || echo 0)" -w -c "$@"
     clang++ -O2 -flto=thin -fuse-ld=lld -no-pie ./*.o -o app
     profiles take app app.prof
   )
