@@ -3,7 +3,7 @@
  *
  * Where a pair has parts, counts cross function boundaries. A new part receives them in a child context,
  * made on demand. An old part gives them from its context at that call or, if it was not inlined there, from
- * that call's share of its base profile.  */
+ * that call's share of its base profile. */
 #include "match/rewrite.h"
 
 #include "match/vtables.h"
@@ -159,13 +159,24 @@ static void borrow(rewriter *self, const transfer *job, uint32_t opened, const p
   }
 }
 
+/* A direct call goes where the new code says. But a line can hold several calls, and a shape names only one.
+ */
+static const pm_name *new_target(const rewriter *self, const pm_pair *pair, const pm_record *record,
+                                 const pm_name *target, const pm_name *callee) {
+  const pm_matcher *matcher = self->matcher;
+  const pm_name *renamed = pm_matcher_new_name(matcher, target);
+  if (!callee || renamed == callee ||
+      pm_pair_find(matcher, pm_matcher_old(matcher, target), pm_matcher_new(matcher, callee)))
+    return callee ? callee : renamed;
+  bool has_several = record->targets.count > 1 && (pair->is_identity || !self->mended->kind.has_probes);
+  return has_several || (pair->has_same_shape && pm_program_find(matcher->program, renamed)) ? renamed
+                                                                                             : callee;
+}
+
 static void rewrite_targets(rewriter *self, const transfer *job, const pm_record *record, const pm_link *link,
                             pm_record *into, double scale) {
   PM_EACH (target, record->targets) {
-    const pm_name *callee = pm_matcher_new_name(self->matcher, target->name);
-    bool has_several_calls = !self->mended->kind.has_probes && record->targets.count > 1;
-    if (link->to.callee && !has_several_calls && (!job->pair->is_identity || record->targets.count == 1))
-      callee = link->to.callee;
+    const pm_name *callee = new_target(self, job->pair, record, target->name, link->to.callee);
     /* A name that could not be recovered from its hash is in neither program. */
     if ((link->to.kind == PM_SITE_BLOCK && !job->pair->is_identity) || !callee->text)
       continue;

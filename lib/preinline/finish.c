@@ -40,6 +40,29 @@ static void check_targets(finisher *self, pm_context *context, const pm_body *co
   }
 }
 
+/* As llvm-profgen has it, a call probe does not count the calls that a context holds: LLVM adds those back
+ * when it flattens. A line's count is that of all its instructions, and stays. */
+static void discount_contexts(pm_context *context) {
+  uint32_t kept = 0;
+  PM_EACH (record, context->records) {
+    uint64_t held = 0, calls = 0;
+    for (uint32_t i = pm_context_first_at(context, record->location);
+         i < context->children.count && pm_location_equal(context->children.items[i]->site, record->location);
+         i++)
+      held = pm_count_add(held, pm_context_entry_count(context->children.items[i], true));
+    PM_EACH (target, record->targets)
+      calls = pm_count_add(calls, target->count);
+    uint64_t count =
+        held ? PM_MIN(record->count, PM_MAX(calls, pm_count_subtract(record->count, held))) : record->count;
+    bool is_spent = held && !calls && count <= held / 2;
+    context->total = pm_count_subtract(context->total, record->count - (is_spent ? 0 : count));
+    record->count = count;
+    if (!is_spent)
+      context->records.items[kept++] = *record;
+  }
+  context->records.count = kept;
+}
+
 static void check_vtables(const finisher *self, pm_context *context) {
   uint32_t kept_records = 0;
   PM_EACH (record, context->vtables) {
@@ -70,6 +93,8 @@ static void walk(finisher *self, pm_context *context, const pm_body *code) {
   if (shape && !context->checksum)
     context->checksum = shape->checksum;
   context->is_path = context->is_flat = false;
+  if (self->fitter->kind.has_probes && context->children.count)
+    discount_contexts(context);
   check_targets(self, context, code);
   check_vtables(self, context);
   if (!context->total)

@@ -12,7 +12,8 @@
  *   One marked PM_DUPLICATED_INTO_BASE is an estimate, whose samples are counted elsewhere.
  * - Every other child context is one that LLVM's loader should inline, so its callee is worth importing. If
  *   the result is_preinlined, these are marked PM_SHOULD_BE_INLINED.
- * - A call is counted once: as a target, or as a child's entries.
+ * - A call is counted once: as a target, or as a child's entries. A call probe's own count leaves out the
+ * latter.
  * - Indirect calls name only functions that exist and whose type fits.
  *
  * Reads the statuses in `findings`, fills its `preinlined` and `promotions`, and lowers `fs_kept`. */

@@ -44,20 +44,20 @@ static pm_profile *fit(const char *text, const char *sketch, const char *changed
 TEST(an_inlined_body_takes_its_share_of_the_base) {
   assert_profile_is(fit("f:260:10\n 1: 10\n 2: 250 g:250\ng:2000:1000\n 1: 1000\n 2: 40\n 3: 960\n",
                         "f:0:0\n 1: 1\n 2: g:0\n  1: 1\ng:0:0\n 1: 1\n", NULL),
-                    "f:760:10\n 1: 10\n 2: 250\n 2: g:500\n  1: 250\n  2: 10\n  3: 240\n"
+                    "f:510:10\n 1: 10\n 2: g:500\n  1: 250\n  2: 10\n  3: 240\n"
                     "g:1500:750\n 1: 750\n 2: 30\n 3: 720\n");
 }
 
 TEST(shares_reach_every_depth_and_use_up_what_survives_only_inlined) {
   assert_profile_is(fit("f:90:1\n 2: 90 g:90\ng:200:100\n 1: 100\n 2: 100 h:100\nh:100:100\n 1: 100\n",
                         "f:0:0\n 2: g:0\n  1: 1\n  2: h:0\n   1: 1\n", NULL),
-                    "f:390:1\n 2: 90\n 2: g:300\n  1: 100\n  2: 100\n  2: h:100\n   1: 100\n");
+                    "f:200:1\n 2: g:200\n  1: 100\n  2: h:100\n   1: 100\n");
 }
 
 TEST(a_kept_context_is_fitted_to_its_callee_s_own_code) {
   assert_profile_is(fit("f:400:1\n 2: g:400\n  1: 200\n  2: 200 h:200\nh:200:200\n 1: 200\n",
                         "f:0:0\n 2: 1 g:0\ng:0:0\n 1: 50\n 2: h:0\n  1: 1\n", NULL),
-                    "f:600:1\n 2: g:600\n  1: 200\n  2: 200\n  2: h:200\n   1: 200\n");
+                    "f:400:1\n 2: g:400\n  1: 200\n  2: h:200\n   1: 200\n");
 }
 
 TEST(contexts_that_will_not_be_inlined_join_their_base) {
@@ -74,7 +74,7 @@ TEST(a_call_without_a_base_to_take_from_gets_an_estimate_that_moves_nothing) {
   const char *sketch = "f:0:0\n 1: 1\n 2: g:0\n  1: 1\nk:0:0\n 2: g:0\n  1: 1\n";
   assert_profile_is(
       fit("f:60:30\n 1: 30\n 2: 30 g:30\nk:400:1\n 2: g:400\n  1: 300\n  2: 100\n", sketch, "f"),
-      "f:100:30\n 1: 30\n 2: 30\n 2: g:40\n  1: 30\n  2: 10\n  !Attributes: 4\n"
+      "f:70:30\n 1: 30\n 2: g:40\n  1: 30\n  2: 10\n  !Attributes: 4\n"
       "k:400:1\n 2: g:400\n  1: 300\n  2: 100\n");
 }
 
@@ -103,8 +103,7 @@ TEST(the_preinliner_keeps_hot_contexts_and_merges_the_rest) {
   pm_profile *fitted =
       fit("[f]:5002:1\n 2: 5000 g:5000\n 3: 2 g:2\n[f:2 @ g]:5000:5000\n 1: 5000\n[f:3 @ g]:2:2\n 1: 2\n",
           "f:0:0\n 2: 1 g:0\n 3: 1 g:0\ng:0:0\n 1: 60\n", NULL);
-  assert_profile_is(
-      fitted, "f:10002:1\n 2: 5000\n 3: 2 g:2\n 2: g:5000\n  1: 5000\n  !Attributes: 2\ng:2:2\n 1: 2\n");
+  assert_profile_is(fitted, "f:5002:1\n 3: 2 g:2\n 2: g:5000\n  1: 5000\n  !Attributes: 2\ng:2:2\n 1: 2\n");
   assert_true(fitted->kind.is_preinlined);
   assert_int_equal(findings.preinlined.count, 1);
   assert_int_equal(findings.preinlined.items[0].count, 5000);
@@ -140,7 +139,7 @@ TEST(earlier_decisions_stand_until_the_code_changes) {
   const char *sketch = "f:0:0\n 2: 1 g:0\n 3: 1 h:0\ng:0:0\n 1: 90\nh:0:0\n 1: 20\n";
   assert_profile_is(fit(profile, sketch, NULL), profile);
   assert_profile_is(fit(profile, sketch, "f"),
-                    "f:10000:1\n 2: 2 g:2\n 3: 5000\n 3: h:5000\n  1: 5000\n  !Attributes: 2\n"
+                    "f:5002:1\n 2: 2 g:2\n 3: h:5000\n  1: 5000\n  !Attributes: 2\n"
                     "g:2:2\n 1: 2\nh:0:0\n 1: 0\n");
 }
 
