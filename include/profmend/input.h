@@ -34,7 +34,7 @@ profmend_bytes profmend_object_bitcode(profmend_bytes object);
 /* Whether the bytes are a relocatable ELF object. */
 bool profmend_object_is_native(profmend_bytes object);
 
-/* Writes to the start of an empty file a native object that holds `shapes` in .debug_profmend and changes
+/* Writes to the start of an empty file a native object that holds `shapes` in .debug.profmend and changes
  * nothing else in a link. It is for the machine of `model`, a native object of the same link. */
 bool profmend_object_write_shapes(int descriptor, profmend_bytes model, profmend_bytes shapes,
                                   bool is_for_gnu_ld, profmend_error *error);

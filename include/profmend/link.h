@@ -43,7 +43,7 @@ profmend_bytes profmend_link_backend_profile(const profmend_link *link);
  * the user's own. */
 const char *const *profmend_link_llvm_options(const profmend_link *link);
 
-/* The program's shapes, for the output's .debug_profmend section; empty when there are none. */
+/* The program's shapes, for the output's .debug.profmend section; empty when there are none. */
 profmend_bytes profmend_link_shapes(const profmend_link *link);
 
 /* The files besides bitcode that the run read, for dependency files, ending in NULL. */

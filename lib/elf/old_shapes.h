@@ -5,7 +5,9 @@
 #include "support/bytes.h"
 #include "support/error.h"
 
-#define PM_SHAPES_SECTION ".debug_profmend"
+/* Every strip takes a name that starts with .debug for debug info. With .debug_ instead, dwz would refuse the
+ * file. */
+#define PM_SHAPES_SECTION ".debug.profmend"
 
 /* Adds to `shapes` those of a binary, its debug file or a shapes file. A binary that was linked without
  * profmend gives what its probe sections know: ids, kinds and inlined callees, without fingerprints, lines,

@@ -8,7 +8,7 @@
 /* Whether the bytes start as stored shapes do. */
 bool pm_shapes_detect(pm_bytes bytes);
 
-/* Compressed and versioned: the contents of .debug_profmend and of a file from `profmend shapes`. */
+/* Compressed and versioned: the contents of .debug.profmend and of a file from `profmend shapes`. */
 void pm_shapes_write(const pm_shapes *shapes, pm_buffer *out);
 
 /* Adds to `shapes`. Reads several in a row, as a linker leaves them when it joins sections. */

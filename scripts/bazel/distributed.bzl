@@ -163,7 +163,7 @@ def _distributed_binary_impl(ctx):
     ctx.actions.run(
         mnemonic = "ProfmendShapes",
         executable = toolchain.objcopy_executable,
-        arguments = ["--add-section", ".debug_profmend=" + shapes.path, linked.path, output.path],
+        arguments = ["--add-section", ".debug.profmend=" + shapes.path, linked.path, output.path],
         inputs = depset([shapes, linked], transitive = [toolchain.all_files]),
         outputs = [output],
     )

@@ -19,7 +19,7 @@ for linker in "${LINKERS[@]}"; do
 
   objcopy --only-keep-debug old old.debug
   has_shapes old.debug
-  for strip in strip "strip --strip-debug" llvm-strip; do
+  for strip in strip "strip --strip-debug" llvm-strip "llvm-strip --strip-debug"; do
     $strip old -o stripped
     readelf -SW stripped >sections.txt
     reject sections.txt profmend
@@ -33,7 +33,7 @@ for linker in "${LINKERS[@]}"; do
   # Without libc's objects, whose notes decide these, and with no native object at all.
   link "$linker" -shared -nostdlib old.o -o bare.so
   readelf -nlSW bare.so >headers.txt
-  expect headers.txt 'debug_profmend'
+  expect headers.txt 'debug.profmend'
   expect headers.txt 'GNU_STACK.* RW '
   stock_link "$linker" -shared -nostdlib old.o -o stock.so
   same_code stock.so bare.so
@@ -42,6 +42,12 @@ done
 
 objcopy --compress-debug-sections=zstd old compressed
 has_shapes compressed
+
+# Distributions run dwz on every binary, and fail the package if it objects.
+echo 'int main(void) { return 0; }' >small.c
+clang -O2 -g -gdwarf-4 -flto=thin -fuse-ld=profmend small.c -o packaged
+dwz packaged
+profmend shapes packaged -o packaged.shapes
 
 # A binary that profmend never saw still has its probes.
 mends lld "$(option binary=stock)" main.o work.o native.o

@@ -41,7 +41,7 @@ def _run_times(builds: Mapping[str, Built]) -> dict[str, float]:
 def _shapes_size(builds: Mapping[str, Built]) -> dict[str, float]:
     case = builds["none"].case
     binary = build.link_mended(case.lab, case.new_objects).path
-    return {"none": build.section_size(case.lab, binary, ".debug_profmend") / binary.stat().st_size}
+    return {"none": build.section_size(case.lab, binary, ".debug.profmend") / binary.stat().st_size}
 
 
 def _reported_lost(built: Built) -> float | None:
