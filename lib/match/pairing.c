@@ -6,6 +6,7 @@
 
 #include "match/align.h"
 #include "match/comparison.h"
+#include "names/demangle.h"
 
 /* Below this share of agreement between functions of equal name, the profile is of another program. */
 static const double least_kinship = 0.3;
@@ -40,6 +41,27 @@ static void pair_equal_names(pm_matcher *matcher) {
       old->is_settled = true;
     else if (pm_subject_is_free(old) && pm_subject_is_free(new) && !may_be_renumbered(matcher, old, new))
       pm_pair_add(matcher, old, new, "same name", 1);
+  }
+}
+
+/* The function that a clone such as `f.resume`, `f.cold.1` or `f.llvm.7` was made from, in the new program.
+ */
+static pm_subject *find_original(pm_matcher *matcher, const pm_name *clone) {
+  if (!clone->text || !strchr(clone->text, '.'))
+    return NULL;
+  size_t length = clone->length - strlen(pm_name_demangle(matcher->name_scratch, clone).suffix);
+  pm_arena_reset(matcher->name_scratch);
+  const pm_name *name = pm_map_get(&matcher->profile->names->by_guid, pm_guid(clone->text, length));
+  return name && name != clone ? pm_matcher_new(matcher, pm_matcher_new_name(matcher, name)) : NULL;
+}
+
+/* LLVM makes most clones after it has read the profile, so their samples belong to the original. */
+static void pair_clones(pm_matcher *matcher) {
+  PM_EACH (old, matcher->old) {
+    pm_subject *original =
+        pm_subject_is_free(*old) && (*old)->samples ? find_original(matcher, (*old)->name) : NULL;
+    if (original)
+      pm_pair_add(matcher, *old, original, "a clone of it", 1);
   }
 }
 
@@ -99,6 +121,7 @@ bool pm_matcher_pair(pm_matcher *matcher) {
   pair_equal_names(matcher);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_LAMBDAS);
+  pair_clones(matcher);
   pm_pair_by_callers(matcher, &ballot);
   for (pm_name_key key = 0; key < PM_KEY_COUNT; key++) {
     pm_pair_by_name(matcher, key, PM_TIES_NONE);
@@ -106,6 +129,8 @@ bool pm_matcher_pair(pm_matcher *matcher) {
     pm_pair_by_name(matcher, key, PM_TIES_ALL);
     pm_pair_by_callers(matcher, &ballot);
   }
+  pair_clones(matcher); /* Of functions that were renamed. */
+  pm_pair_by_callers(matcher, &ballot);
   open_helpers(matcher, &ballot);
   void (*const guesses[])(pm_matcher *) = {pm_pair_by_reach, pm_pair_by_body, pm_pair_by_reach};
   for (size_t i = 0; i < PM_LENGTH(guesses); i++) {

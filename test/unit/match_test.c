@@ -67,6 +67,15 @@ TEST(a_function_that_new_hot_code_may_call_leaves_the_symbol_list) {
   assert_ptr_equal(mended->symbols.items[0], test_name("idle"));
 }
 
+TEST(the_samples_of_clones_join_their_original) {
+  const char *profile = "_ZL1fv.__uniq.1:4:4\n 1: 4\n !CFGChecksum: 7\n"
+                        "_ZL1fv.__uniq.1.resume:90:0\n 2: 90\n !CFGChecksum: 7\n"
+                        "_ZL1fv.__uniq.1.cold.3:2:0\n 3: 2\n !CFGChecksum: 7\n";
+  assert_profile_is(
+      match(test_profile(profile), "_ZL1fv.__uniq.2:0:0\n 1: 1\n 2: 1\n 3: 1\n !CFGChecksum: 7\n"),
+      "_ZL1fv.__uniq.2:96:4\n 1: 4\n 2: 90\n 3: 2\n !CFGChecksum: 7\n");
+}
+
 TEST(flow_sensitive_bits_stay_only_in_unchanged_functions) {
   pm_profile *profile =
       test_profile("main:12:2\n 1: 2\n 2.256: 1\n 2.512: 4\n 3: 5 work:5\n !CFGChecksum: 1\n"
@@ -84,6 +93,7 @@ int main(void) {
       cmocka_unit_test(the_context_of_a_call_that_is_gone_joins_the_base),
       cmocka_unit_test(targets_vtables_and_the_symbol_list_follow_renames),
       cmocka_unit_test(a_function_that_new_hot_code_may_call_leaves_the_symbol_list),
+      cmocka_unit_test(the_samples_of_clones_join_their_original),
       cmocka_unit_test(flow_sensitive_bits_stay_only_in_unchanged_functions),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
