@@ -80,7 +80,7 @@ static bool sample(pm_recording *recording, char *const *command, const sigset_t
   pm_arena *arena = recording->arena;
   const profmend_record_options *options = recording->options;
   PM_VECTOR(const char *) arguments = {0};
-  PM_PUSH(arena, arguments, pm_helper_path(arena, "profmend-sampler"));
+  PM_PUSH(arena, arguments, pm_helper_path(arena, PM_SAMPLER_NAME));
   PM_PUSH(arena, arguments, recording->scripts.folder);
   PM_PUSH(arena, arguments, pm_arena_format(arena, "%d", options->hardware));
   PM_PUSH(arena, arguments,

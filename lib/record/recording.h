@@ -24,6 +24,8 @@ typedef struct pm_recording {
   uint64_t samples; /* In the binaries that `profile` covers. */
 } pm_recording;
 
+#define PM_SAMPLER_NAME "profmend-sampler"
+
 extern const char pm_profgen[];
 
 void pm_recording_tell(const pm_recording *recording, bool is_warning, const char *message);

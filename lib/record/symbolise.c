@@ -49,6 +49,9 @@ static void choose_binaries(const pm_recording *recording, sampled_binaries *cho
     const pm_script *script = *entry;
     if (wanted && strcmp(basename(wanted), basename(script->binary)) != 0)
       continue;
+    /* Until its exec, the command is a copy of the sampler. */
+    if (!strcmp(basename(script->binary), PM_SAMPLER_NAME))
+      continue;
     sampled_binary binary = {script, wanted ? wanted : script->binary, false};
     if (inspect(&binary))
       PM_PUSH(recording->arena, *chosen, binary);

@@ -44,7 +44,7 @@ def matches(lab: Lab, seed: int, has_shapes: bool) -> Iterator[Match]:
     shapes = build.extract_shapes(lab, build.compile_thin(lab, old, Kind.PROBES).files)
     report = json.loads(lab.run(
         lab.profmend, "report", "--format=json", "--profile", training_profile(lab, old, Kind.PROBES),
-        *(["--binary", shapes] if has_shapes else []), *build.compile_thin(lab, new, Kind.PROBES).files).output)
+        *([f"--binary={shapes}"] if has_shapes else []), *build.compile_thin(lab, new, Kind.PROBES).files).output)
     for function in report["functions"]:
         for row in function.get("alignment", []) if function["status"] != "fresh" else []:
             if row.get("count") and "new" in row:

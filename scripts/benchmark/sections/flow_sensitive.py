@@ -28,7 +28,7 @@ def _figures(case: Case) -> tuple[list[float], str]:
     plain, sensitive = (
         execution.exact_profile(lab, build.link_mended(lab, case.old_objects, first, options=options).path,
                                 case.old.training)
-        for options in ([], ["flow-sensitive"]))
+        for options in (list[str](), ["flow-sensitive"]))
     shapes = build.extract_shapes(lab, case.old_objects.files)
 
     rebuilt = build.compile_thin(lab, case.new, case.kind, sensitive, flags=FOR_COMPILER)

@@ -1,6 +1,6 @@
 """Our pre-inliner beside llvm-profgen's, on the same context-sensitive samples."""
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,7 +38,7 @@ def record(lab: Lab, program: Program) -> Recording:
 
 
 # docs/benchmark.md describes each.
-BUILDS = {
+BUILDS: Mapping[str, Callable[[Case], Built]] = {
     "profgen": lambda case: stock(case, record(case.lab, case.new).preinlined),
     "ours": lambda case: mended(case, record(case.lab, case.new).contexts),
     "replayed": lambda case: mended(case, record(case.lab, case.new).preinlined),
