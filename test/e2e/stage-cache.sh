@@ -28,6 +28,17 @@ for i in 1 2 3; do relink cache=a/cache quiet=yes -o together$i & done
 wait
 for i in 1 2 3; do cmp plain together$i; done
 
+# A link that is killed as soon as it has begun to fill the cache.
+mkdir killed
+set -m
+TMPDIR=$PWD relink cache=killed -o victim 2>/dev/null &
+set +m
+until compgen -G 'killed/profmend-*' >/dev/null || ! kill -0 $! 2>/dev/null; do :; done
+kill -KILL -- -$! 2>/dev/null || true
+wait $! 2>/dev/null || true
+relink cache=killed quiet=yes -o app
+cmp plain app
+
 touch file
 relink cache=file/cache -o app 2>log
 expect log 'warning: results were not cached: file/cache'
