@@ -57,23 +57,35 @@ static void fold(pm_matcher *matcher, pm_records *records) {
   *records = folded;
 }
 
+static void add_sampled(pm_matcher *matcher, pm_context *counts) {
+  fold(matcher, &counts->records);
+  pm_subject *subject = add_subject(matcher, counts->name, true);
+  subject->counts = counts;
+  subject->checksum = counts->checksum;
+  subject->entries = pm_context_entry_count(counts, matcher->profile->kind.has_probes);
+}
+
 static void gather_profile(pm_matcher *matcher) {
   pm_profile *flat = pm_profile_flatten_sharing(matcher->arena, matcher->profile);
-  /* The result must not depend on the order of the profile's file. */
-  PM_SORT(flat->roots, compare_by_guid);
-  PM_EACH (each, flat->roots) {
-    pm_context *counts = *each;
-    fold(matcher, &counts->records);
-    pm_subject *subject = add_subject(matcher, counts->name, true);
-    subject->counts = counts;
-    subject->checksum = counts->checksum;
-    subject->entries = pm_context_entry_count(counts, flat->kind.has_probes);
+  /* The result must not depend on the order of the profile's file. Link order keeps a module's data together.
+   */
+  PM_EACH (function, matcher->new) {
+    pm_context *counts = pm_profile_find(flat, (*function)->name);
+    if (counts)
+      add_sampled(matcher, counts);
   }
+  PM_VECTOR(pm_context *) others = {0};
+  PM_EACH (counts, flat->roots)
+    if (!pm_matcher_old(matcher, (*counts)->name))
+      PM_PUSH(matcher->arena, others, *counts);
+  PM_SORT(others, compare_by_guid);
+  PM_EACH (counts, others)
+    add_sampled(matcher, *counts);
   PM_EACH (root, matcher->profile->roots)
     count_samples(matcher, *root);
   /* A function that was never sampled may have been renamed too. */
-  PM_EACH (counts, flat->roots)
-    PM_EACH (record, (*counts)->records)
+  for (uint32_t i = 0, sampled = matcher->old.count; i < sampled; i++)
+    PM_EACH (record, matcher->old.items[i]->counts->records)
       PM_EACH (target, record->targets) {
         add_subject(matcher, target->name, true);
         matcher->has_targets = true;

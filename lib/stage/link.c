@@ -16,14 +16,13 @@ static bool mend(profmend_link *link, pm_error *error) {
   return pm_stage_read_sources(link, error) && pm_stage_scan(link, error) && pm_stage_mend(link, error);
 }
 
-static bool finish(profmend_link *link, bool ok, pm_error *error) {
+static bool finish(profmend_link *link, bool ok, bool has_backend_profile, pm_error *error) {
   pm_pool_stop(&link->pool);
   pm_cache_prune(&link->cache, link->options.cache_size);
   if (*link->cache.failure.message)
     pm_stage_warn(link, "results were not cached: %s", link->cache.failure.message);
   pm_stage_tell(link);
-  link->backend_options = pm_backend_options_for(link->slicer || profmend_link_backend_profile(link).size,
-                                                 link->is_preinlined, link->fs_encoding);
+  link->backend_options = pm_backend_options_for(has_backend_profile, link->is_preinlined, link->fs_encoding);
   return ok && pm_stage_write_product(link, PM_PRODUCT_REPORT, link->options.report, error) &&
          pm_stage_write_product(link, PM_PRODUCT_EMITTED_PROFILE, link->options.emit, error);
 }
@@ -37,11 +36,12 @@ bool profmend_link_run(profmend_link *link, profmend_error *error) {
       pm_stage_remember(link);
     }
   }
-  return finish(link, ok, error);
+  return finish(link, ok, profmend_link_backend_profile(link).size, error);
 }
 
 bool profmend_link_mend(profmend_link *link, profmend_error *error) {
-  return finish(link, start(link, error) && mend(link, error), error);
+  bool ok = start(link, error) && mend(link, error);
+  return finish(link, ok, link->mended, error);
 }
 
 profmend_bytes profmend_link_make_shapes(profmend_link *link) {
@@ -100,6 +100,8 @@ profmend_bytes profmend_link_bitcode(const profmend_link *link, size_t module) {
 
 profmend_bytes profmend_link_slice(profmend_link *link, size_t module) {
   link->slice.size = 0;
+  if (link->mended && !link->slicer)
+    link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
   if (link->slicer)
     pm_slicer_cut(link->slicer, link->modules.items[module].linked.scan, &link->slice);
   return pm_buffer_bytes(&link->slice);

@@ -41,6 +41,6 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
                      &link->products[PM_PRODUCT_EMITTED_PROFILE]);
   pm_stage_summarise(link);
   pm_roots_hide_from_machine_passes(folded);
-  link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
+
   return pm_stage_report(link, error);
 }

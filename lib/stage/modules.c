@@ -68,10 +68,10 @@ static bool is_worth_applying(const profmend_link *link) {
 }
 
 bool pm_stage_apply(profmend_link *link, pm_error *error) {
-  if (is_worth_applying(link))
+  if (is_worth_applying(link)) {
+    link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
     pm_slicer_write_whole(link->slicer, &link->products[PM_PRODUCT_BACKEND_PROFILE]);
-  else
-    link->slicer = NULL;
+  }
   if (!link->slicer && !link->options.is_flow_sensitive) {
     link->fs_encoding = PM_FS_NONE;
     return true;
