@@ -33,10 +33,9 @@ static void note_calls(warmer *self, const pm_target *target) {
   *calls = pm_count_add(*calls, target->count);
 }
 
+/* With lines, the function is new: the first line of an old one need not have a count, nor be its entry. */
 static void set_entry(warmer *self, pm_context *context, const pm_shape *shape, uint64_t count) {
   pm_location entry = {1, 0};
-  if (!self->mended->kind.has_probes && context->records.count)
-    return;
   if (!self->mended->kind.has_probes && shape->sites.count)
     entry = shape->sites.items[0].location;
   if (!pm_records_find(&context->records, entry)) {
