@@ -3,6 +3,7 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -23,6 +24,10 @@ bool pm_llvm_start(pm_error *error) {
   /* The upgrade runs the verifier over the whole module, which the linker will do in any case. */
   pm_llvm_option("-disable-auto-upgrade-debug-info");
   return pm_discriminator_check(error);
+}
+
+void pm_llvm_on_fatal_error(void (*handler)(const char *cause)) {
+  LLVMInstallFatalErrorHandler(handler);
 }
 
 static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *user) {

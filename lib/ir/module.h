@@ -16,6 +16,9 @@ typedef struct pm_module {
 /* Prepares LLVM for the whole process, and checks what is relied on beyond its C interface. */
 bool pm_llvm_start(pm_error *error);
 
+/* The handler must not return. */
+void pm_llvm_on_fatal_error(void (*handler)(const char *cause));
+
 /* Sets one of LLVM's process-wide options, such as "-enable-fs-discriminator=true". */
 void pm_llvm_option(const char *option);
 

@@ -1,6 +1,5 @@
 /* The one process of profmend that loads LLVM. It scans and rewrites modules for the library that started
  * it, one at a time. */
-#include <llvm-c/ErrorHandling.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -92,7 +91,7 @@ int main(void) {
     return EXIT_FAILURE;
   }
   closefrom(PM_WORKER_SOCKET + 1);
-  LLVMInstallFatalErrorHandler(on_fatal_error);
+  pm_llvm_on_fatal_error(on_fatal_error);
   pm_error error;
   if (!pm_llvm_start(&error))
     give_up(error.message);
