@@ -46,6 +46,7 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 add_subdirectory(lib)
 add_subdirectory(ldplugin)
+add_subdirectory(tools)
 add_subdirectory(scripts)
 if(PROFMEND_TESTS)
   enable_testing()

@@ -1,4 +1,3 @@
-add_subdirectory(command)
 add_subdirectory(common)
 add_subdirectory(plugin)
 add_subdirectory(preload)

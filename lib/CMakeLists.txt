@@ -9,7 +9,7 @@ target_link_libraries(profmend_support PUBLIC PkgConfig::SUPPORT)
 
 # Everything but lib/ir, so that only the worker process loads LLVM.
 file(GLOB sources CONFIGURE_DEPENDS
-     names/*.c profile/*.c shape/*.c match/*.c preinline/*.c elf/*.c report/*.c record/*.c stage/*.c)
+     names/*.c profile/*.c shape/*.c match/*.c preinline/*.c bitcode/*.c elf/*.c report/*.c record/*.c stage/*.c)
 add_library(profmend_core STATIC ${sources})
 target_link_libraries(profmend_core PUBLIC profmend_support PkgConfig::CORE ${IBERTY_LIBRARY} m)
 
@@ -23,6 +23,4 @@ install(TARGETS profmend LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/profmend DESTINATION include)
 
 add_subdirectory(ir)
-add_subdirectory(worker)
-add_subdirectory(record/sampler)
 add_subdirectory(report)

@@ -3,7 +3,7 @@
 
 #include <llvm-c/Types.h>
 
-#include "ir/container.h"
+#include "bitcode/container.h"
 
 /* A module alone in its context. Errors that LLVM reports while it lives collect in `diagnosis`. */
 typedef struct pm_module {

@@ -1,6 +1,6 @@
 /* Rename files on the way into matching; reports and the gate on the way out. */
 #include "profmend/offline.h"
-#include "report/renames.h"
+#include "stage/renames.h"
 #include "report/report.h"
 #include "stage/stage.h"
 

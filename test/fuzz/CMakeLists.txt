@@ -17,7 +17,6 @@ endforeach()
 
 # Parsers from outside the core library are compiled in, so that no target loads LLVM.
 if(PROFMEND_SANITIZE MATCHES "fuzzer-no-link")
-  target_sources(bitcode_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/lib/ir/container.c)
   target_sources(response_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/ldplugin/wrapper/line.c
                                        ${PROJECT_SOURCE_DIR}/ldplugin/common/request.c)
 endif()

@@ -2,7 +2,7 @@
 #include "../unit/sketch.h"
 #include "fuzzing.h"
 #include "profile/io.h"
-#include "report/renames.h"
+#include "stage/renames.h"
 
 /* Takes the place of the real one, which hands the rules to llvm-cxxmap. */
 bool pm_rename_reader_remap(pm_rename_reader *reader, const char *path, pm_bytes rules, pm_error *error) {

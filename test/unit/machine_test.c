@@ -12,8 +12,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "record/sampler/tally.h"
-#include "record/sampler/thread.h"
+#include "sampler/tally.h"
+#include "sampler/thread.h"
 
 #define SUBJECT __attribute__((noinline, no_sanitize("address", "undefined"))) static void
 

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "profiles.h"
-#include "report/renames.h"
+#include "stage/renames.h"
 #include "report/words.h"
 #include "sketch.h"
 #include "testing.h"

@@ -1,4 +1,4 @@
-#include "record/sampler/thread.h"
+#include "sampler/thread.h"
 
 #include <fcntl.h>
 #include <signal.h>

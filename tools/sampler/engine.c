@@ -1,4 +1,4 @@
-#include "record/sampler/engine.h"
+#include "sampler/engine.h"
 
 enum { LARGEST_OPERAND = 64, LINE_BYTES = PM_PAGE_BYTES / 64, LONGEST_STRING = 256 << 10 };
 

@@ -1,6 +1,6 @@
 /* perf attaches to the program instead of starting it: as a parent it would end the program on Ctrl-C, where
  * the program may have a handler of its own. */
-#include "record/sampler/hardware.h"
+#include "sampler/hardware.h"
 
 #include <errno.h>
 #include <fcntl.h>

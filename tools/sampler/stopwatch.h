@@ -1,7 +1,7 @@
 /* Times a thread at full speed up to a landmark that the machine has seen coming, with a debug register. */
 #pragma once
 
-#include "record/sampler/machine.h"
+#include "sampler/machine.h"
 
 /* A zeroed one is not running. */
 typedef struct pm_stopwatch {

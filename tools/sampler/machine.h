@@ -5,7 +5,7 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
-#include "record/sampler/code.h"
+#include "sampler/code.h"
 #include "support/error.h"
 
 /* A taken branch, with the stack and frame pointers just after it. */

@@ -7,7 +7,7 @@
  *     ret
  *
  * Vector, mask and x87 registers need no copying: while the machine runs, the real ones are the program's. */
-#include "record/sampler/stub.h"
+#include "sampler/stub.h"
 
 #include <string.h>
 #include <sys/mman.h>

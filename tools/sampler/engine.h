@@ -2,7 +2,7 @@
  * values, and it calls nothing but stubs and the two functions that serve its misses. */
 #pragma once
 
-#include "record/sampler/machine.h"
+#include "sampler/machine.h"
 
 enum { PM_ENGINE_PAGES = 1 << 12, PM_ENGINE_BLOCKS = 1 << 14 };
 

@@ -1,8 +1,8 @@
 /* What the sampler does with a thread that it has stopped. */
 #pragma once
 
-#include "record/sampler/stopwatch.h"
-#include "record/sampler/tally.h"
+#include "sampler/stopwatch.h"
+#include "sampler/tally.h"
 
 /* One thread's part. Set `id` and zero the rest. */
 typedef struct pm_sampled {

@@ -1,7 +1,7 @@
 /* Bitcode is a stream of bits that holds nested blocks of records. Each block states its length, so all but
  * two can be jumped over: the identification block, which names the writer, and the module block, whose
  * records have no length and must be decoded to reach the summary block among them. */
-#include "ir/container.h"
+#include "bitcode/container.h"
 
 #include <string.h>
 

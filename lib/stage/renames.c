@@ -1,4 +1,4 @@
-#include "report/renames.h"
+#include "stage/renames.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
  * process of its own because a tracer must own its children and its signals, and so that no link loads Zydis.
  */
 #include "profmend/record.h"
-#include "record/sampler/hardware.h"
-#include "record/sampler/software.h"
+#include "sampler/hardware.h"
+#include "sampler/software.h"
 #include "support/file.h"
 
 #include <string.h>

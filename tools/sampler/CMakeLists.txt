@@ -1,4 +1,5 @@
 add_library(profmend_sampler STATIC hardware.c program.c)
+target_include_directories(profmend_sampler PUBLIC ..)
 target_link_libraries(profmend_sampler PUBLIC profmend_core)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   find_library(ZYDIS_LIBRARY Zydis REQUIRED)

@@ -1,9 +1,9 @@
-#include "record/sampler/stopwatch.h"
+#include "sampler/stopwatch.h"
 
 #include <signal.h>
 #include <sys/ptrace.h>
 
-#include "record/sampler/thread.h"
+#include "sampler/thread.h"
 
 enum { ADDRESS_REGISTER = 0, CONTROL_REGISTER = 7, ON_EXECUTION = 1, ON_ACCESS = 1 | 3 << 16 };
 

@@ -2,7 +2,7 @@
  * and now and then stops one that is running, for a burst that stands for the processor time that the thread
  * has used since its last one. Nothing is loaded into the program, so its handlers, masks and timers stay its
  * own. */
-#include "record/sampler/software.h"
+#include "sampler/software.h"
 
 #include <errno.h>
 #include <math.h>
@@ -10,9 +10,9 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-#include "record/sampler/bursts.h"
-#include "record/sampler/resume.h"
-#include "record/sampler/thread.h"
+#include "sampler/bursts.h"
+#include "sampler/resume.h"
+#include "sampler/thread.h"
 #include "support/count.h"
 #include "support/process.h"
 

@@ -1,7 +1,7 @@
 /* Sampling with the processor's record of last branches, through `perf`. */
 #pragma once
 
-#include "record/sampler/program.h"
+#include "sampler/program.h"
 
 /* Whether this process may sample branch stacks. */
 bool pm_hardware_exists(void);

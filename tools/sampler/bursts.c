@@ -8,13 +8,13 @@
  * Bursts start at random times, so they favour slow code: a phase that misses the cache gets several times
  * the samples of one that runs as many instructions from it. A profile counts executions, so some bursts are
  * made long enough to be timed when the thread runs them for real, and the tally multiplies by the speed. */
-#include "record/sampler/bursts.h"
+#include "sampler/bursts.h"
 
 #include <elf.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
-#include "record/sampler/thread.h"
+#include "sampler/thread.h"
 
 /* In instructions. The stops around a timing take as long as 200,000 of them, and vary by a fifth. */
 enum { BURST_LENGTH = 100000, TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, STOP_COST = 15000 };

@@ -1,4 +1,4 @@
-#include "record/sampler/resume.h"
+#include "sampler/resume.h"
 
 #include <errno.h>
 #include <linux/major.h>
@@ -11,7 +11,7 @@
 #include <sys/sysmacros.h>
 #include <sys/xattr.h>
 
-#include "record/sampler/thread.h"
+#include "sampler/thread.h"
 
 /* The kernel's own results for a call to be restarted. NOHAND turns into EINTR if a signal handler runs. */
 enum { ERESTARTSYS = 512, ERESTARTNOHAND = 514, SYSCALL_LENGTH = 2 };

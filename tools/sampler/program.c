@@ -1,4 +1,4 @@
-#include "record/sampler/program.h"
+#include "sampler/program.h"
 
 #include <errno.h>
 #include <inttypes.h>

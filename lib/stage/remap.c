@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "report/renames.h"
+#include "stage/renames.h"
 #include "report/words.h"
 #include "support/file.h"
 #include "support/process.h"

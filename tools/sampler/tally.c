@@ -4,7 +4,7 @@
  *
  * Each distinct run, with the branch that led to it, becomes one sample with a count, so llvm-profgen's work
  * follows the size of the program and not the length of the recording. */
-#include "record/sampler/tally.h"
+#include "sampler/tally.h"
 
 #include <math.h>
 

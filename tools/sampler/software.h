@@ -1,6 +1,6 @@
 #pragma once
 
-#include "record/sampler/program.h"
+#include "sampler/program.h"
 
 /* Traces the held program and all that it starts, until it ends. Sampling takes about `overhead` seconds for
  * each second that the program runs. */

@@ -1,8 +1,8 @@
-#include "record/sampler/code.h"
+#include "sampler/code.h"
 
 #include <string.h>
 
-#include "record/sampler/stub.h"
+#include "sampler/stub.h"
 
 static const pm_step blank = {.segment = PM_ZERO, .base = PM_ZERO, .index = PM_ZERO};
 static const pm_step unsupported = {.operation = PM_UNSUPPORTED};

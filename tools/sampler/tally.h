@@ -1,7 +1,7 @@
 /* Counts how often each straight run of code ran in each calling context. */
 #pragma once
 
-#include "record/sampler/machine.h"
+#include "sampler/machine.h"
 #include "record/scripts.h"
 
 typedef struct pm_tally pm_tally;

@@ -1,5 +1,5 @@
 /* Feeds the engine: copies pages from the program as it asks for them, and decodes its code. */
-#include "record/sampler/machine.h"
+#include "sampler/machine.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "record/sampler/engine.h"
-#include "record/sampler/stub.h"
-#include "record/sampler/thread.h"
+#include "sampler/engine.h"
+#include "sampler/stub.h"
+#include "sampler/thread.h"
 #include "support/hash.h"
 
 /* A run that touches more pages ends there. */

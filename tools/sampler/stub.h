@@ -2,7 +2,7 @@
 
 #include <Zydis/Zydis.h>
 
-#include "record/sampler/code.h"
+#include "sampler/code.h"
 
 /* Fails, with errno set, where the system allows no memory that is both writable and executable. */
 bool pm_stubs_open(pm_stubs *stubs);

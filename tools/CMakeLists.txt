@@ -1,0 +1,3 @@
+add_subdirectory(profmend)
+add_subdirectory(sampler)
+add_subdirectory(worker)
