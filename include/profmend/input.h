@@ -31,6 +31,12 @@ void profmend_input_close(profmend_input *input);
 /* The bitcode in an object: all of it, or a fat LTO object's .llvm.lto section. Empty when it has none. */
 profmend_bytes profmend_object_bitcode(profmend_bytes object);
 
+/* Fails, naming the cure, when bitcode is from a later LLVM than profmend's. */
+bool profmend_bitcode_check_version(profmend_bytes bitcode, profmend_error *error);
+
+/* Whether the bytes are an ELF file with pseudo-probe sections. */
+bool profmend_object_has_probes(profmend_bytes object);
+
 /* Whether the bytes are a relocatable ELF object. */
 bool profmend_object_is_native(profmend_bytes object);
 

@@ -21,6 +21,21 @@ void profmend_link_free(profmend_link *link);
  * "jobs=4". Fails on an unknown name or a bad value. */
 bool profmend_link_option(profmend_link *link, const char *option, profmend_error *error);
 
+/* Notes an option that the user gave LLVM, such as "-enable-fs-discriminator". The stage follows those that
+ * bear on profiles. */
+void profmend_link_llvm_option(profmend_link *link, const char *option);
+
+/* Names the program or library that is being linked. It counts as an output. A relocatable object gets no
+ * shapes. */
+void profmend_link_set_output(profmend_link *link, const char *path, bool is_relocatable);
+
+/* Both note a file that the caller reads or writes, besides those that the options name. */
+void profmend_link_note_input(profmend_link *link, const char *path);
+void profmend_link_note_output(profmend_link *link, const char *path);
+
+/* Fails when an output would replace an input or another output. A run starts with this check. */
+bool profmend_link_check_files(profmend_link *link, profmend_error *error);
+
 /* Adds a bitcode file that the linker chose, in link order, and returns its index. `name` is for
  * messages. The bytes must outlive the link. */
 size_t profmend_link_add(profmend_link *link, const char *name, profmend_bytes bitcode);

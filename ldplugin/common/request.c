@@ -3,9 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define TEXT_OF(token) #token
-#define TEXT_OF_VALUE(macro) TEXT_OF(macro)
-
 const char *pm_after(const char *text, const char *prefix) {
   size_t length = strlen(prefix);
   return strncmp(text, prefix, length) ? NULL : text + length;
@@ -20,6 +17,8 @@ static bool take_value(const char *option, const char *prefix, const char **valu
 
 bool pm_request_take(pm_request *request, const char *option) {
   const char *own = pm_after(option, "profmend-");
+  if (*option == '-')
+    PM_PUSH(request->arena, request->llvm_options, option);
   if (!own) {
     take_value(option, "cache-dir=", &request->thinlto_cache);
     take_value(option, "jobs=", &request->jobs);
@@ -45,13 +44,11 @@ bool pm_request_has_thinlto_cache(const pm_request *request) {
   return is_set(request->thinlto_cache);
 }
 
-const char *pm_request_cache(const pm_request *request) {
-  const char *cache = NULL;
-  if (pm_request_has_thinlto_cache(request))
-    cache = pm_arena_format(request->arena, "%s/profmend", request->thinlto_cache);
+bool pm_request_may_rewrite(const pm_request *request) {
+  bool may_rewrite = pm_request_has_profile(request);
   PM_EACH (option, request->stage_options)
-    take_value(*option, "cache=", &cache);
-  return is_set(cache) ? cache : NULL;
+    may_rewrite |= pm_after(*option, "flow-sensitive") != NULL;
+  return may_rewrite;
 }
 
 static void say(void *user, bool is_warning, const char *message) {
@@ -74,8 +71,13 @@ profmend_link *pm_request_open(const pm_request *request, pm_error *error) {
   /* LLVM also takes "all", which is the stage's default, and reports other words itself. */
   const char *jobs = request->jobs ? request->jobs : request->threads;
   bool has_job_count = jobs && !jobs[strspn(jobs, "0123456789")];
+  const char *cache = pm_request_has_thinlto_cache(request)
+                          ? pm_arena_format(request->arena, "%s/profmend", request->thinlto_cache)
+                          : NULL;
+  PM_EACH (option, request->llvm_options)
+    profmend_link_llvm_option(link, *option);
   bool ok = set_default(request, link, "profile", request->sample_profile, error) &&
-            set_default(request, link, "cache", pm_request_cache(request), error) &&
+            set_default(request, link, "cache", cache, error) &&
             set_default(request, link, "jobs", has_job_count ? jobs : NULL, error);
   PM_EACH (option, request->stage_options)
     ok = ok && profmend_link_option(link, *option, error);
@@ -87,7 +89,7 @@ profmend_link *pm_request_open(const pm_request *request, pm_error *error) {
 
 bool pm_request_check_output(const pm_request *request, bool is_relocatable, bool *is_wanted,
                              pm_error *error) {
-  *is_wanted = !is_relocatable && !request->is_index_only;
+  *is_wanted = !request->is_index_only && (!is_relocatable || pm_request_may_rewrite(request));
   if (request->is_index_only && pm_request_has_profile(request))
     return pm_fail(
         error,
@@ -95,17 +97,15 @@ bool pm_request_check_output(const pm_request *request, bool is_relocatable, boo
         "profile given to this link would be ignored. Rewrite the objects first with `profmend "
         "scan`, `mend` and `apply`, and index those without a profile: see distributed.md "
         "in profmend's manual");
-  if (is_relocatable && request->profile)
-    say(NULL, true,
-        "the profile is not used in a relocatable link (-r), which sees only part of the program. Give the "
-        "bitcode objects to the final link instead");
   return true;
 }
 
 const char *pm_cure_for_llvm_error(const char *message) {
-  const char *producer = strstr(message, "Producer: 'LLVM");
-  if (!producer || strtol(producer + strlen("Producer: 'LLVM"), NULL, 10) <= PROFMEND_LLVM_MAJOR)
-    return "";
-  return "the bitcode is newer than profmend's LLVM " TEXT_OF_VALUE(PROFMEND_LLVM_MAJOR) ". Compile with clang " TEXT_OF_VALUE(
-      PROFMEND_LLVM_MAJOR) ", or build profmend with -DPROFMEND_LLVM_CONFIG= set to the compiler's llvm-config";
+  /* A probe's address is stored as its distance from the probe before it. */
+  if (strstr(message, ".sleb128 expression is not absolute"))
+    return "LLVM cannot write the pseudo-probes of a function that is split across sections, as under "
+           "-fsplit-machine-functions or -fbasic-block-sections. Link without that option, or add "
+           "-Wl,-plugin-opt=-sample-profile-remove-probe, which leaves the probes out of the output, and take "
+           "the next profile from a link without either";
+  return "";
 }

@@ -23,6 +23,7 @@ typedef struct pm_request {
 
   /* LLVM's own options. */
   const char *sample_profile, *thinlto_cache, *jobs;
+  pm_words llvm_options; /* Those with a dash, which go to LLVM's own parser. */
   bool is_index_only;
 } pm_request;
 
@@ -37,18 +38,18 @@ bool pm_request_has_profile(const pm_request *request);
 /* Whether LLVM's backends are better off reading their profile from standard input. */
 bool pm_request_has_thinlto_cache(const pm_request *request);
 
-/* The folder of profmend's own cache, or NULL. */
-const char *pm_request_cache(const pm_request *request);
+/* Whether the stage may hand back bitcode, which is in the format of profmend's LLVM. */
+bool pm_request_may_rewrite(const pm_request *request);
 
 /* A stage with the request's options, which speaks on standard error. */
 profmend_link *pm_request_open(const pm_request *request, pm_error *error);
 
-/* Sets `is_wanted` unless the link makes no program, so that the stage must stay out of it. Fails when the
- * user would be left to think that a profile was used. */
+/* Sets `is_wanted` unless the link has neither a use for shapes nor bitcode to rewrite. Fails when the user
+ * would be left to think that a profile was used. */
 bool pm_request_check_output(const pm_request *request, bool is_relocatable, bool *is_wanted,
                              pm_error *error);
 
 void pm_say_error(const char *message);
 
-/* The cure to print after one of LLVM's errors when that is about bitcode from a later LLVM; else "". */
+/* The cause and cure to print after what LLVM said, where they are known; else "". */
 const char *pm_cure_for_llvm_error(const char *message);

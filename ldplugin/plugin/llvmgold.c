@@ -28,7 +28,6 @@ static struct {
   PM_VECTOR(struct ld_plugin_tv) interface; /* The linker's, without options. */
   ld_plugin_message message;
   ld_plugin_add_symbols add_symbols;
-  ld_plugin_add_input_file add_input_file;
 
   ld_plugin_claim_file_handler claim_hook;
   ld_plugin_all_symbols_read_handler compile_hook;
@@ -37,7 +36,7 @@ static struct {
   pm_claim *claiming;
   bool was_viewed;
   pm_claims chosen;
-  const char *first_object;
+  pm_words objects;
 } proxy;
 
 /* The claim behind a handle of ours; NULL for one of the linker's. */
@@ -70,9 +69,9 @@ __attribute__((format(printf, 2, 3))) static enum ld_plugin_status message(int l
   if (vasprintf(&text, format, arguments) < 0)
     text = pm_checked(NULL);
   va_end(arguments);
-  const char *cure = pm_cure_for_llvm_error(text);
-  enum ld_plugin_status status = proxy.claiming ? proxy.message(level, "%s: %s%s%s", proxy.claiming->label,
-                                                                text, *cure ? ": " : "", cure)
+  if (*pm_cure_for_llvm_error(text))
+    pm_say_error(pm_cure_for_llvm_error(text));
+  enum ld_plugin_status status = proxy.claiming ? proxy.message(level, "%s: %s", proxy.claiming->label, text)
                                                 : proxy.message(level, "%s", text);
   free(text);
   return status;
@@ -137,9 +136,8 @@ static enum ld_plugin_status release_input_file(const void *handle) {
 }
 
 static enum ld_plugin_status add_input_file(const char *path) {
-  if (!proxy.first_object)
-    proxy.first_object = pm_arena_string(proxy.arena, path);
-  return proxy.add_input_file(path);
+  PM_PUSH(proxy.arena, proxy.objects, pm_arena_string(proxy.arena, path));
+  return LDPS_OK;
 }
 
 static struct ld_plugin_tv stand_in(struct ld_plugin_tv entry) {
@@ -162,7 +160,6 @@ static struct ld_plugin_tv stand_in(struct ld_plugin_tv entry) {
     entry.tv_u.tv_add_symbols = add_symbols;
     break;
   case LDPT_ADD_INPUT_FILE:
-    proxy.add_input_file = entry.tv_u.tv_add_input_file;
     entry.tv_u.tv_add_input_file = add_input_file;
     break;
   case LDPT_GET_SYMBOLS_V2:
@@ -242,13 +239,13 @@ bool pm_llvmgold_claim(pm_claim *claim, pm_error *error) {
                   claim->file.handle, error);
 }
 
-bool pm_llvmgold_compile(pm_claims chosen, const char **first_object, pm_error *error) {
+bool pm_llvmgold_compile(pm_claims chosen, pm_words *objects, pm_error *error) {
   proxy.chosen = chosen;
   PM_EACH (claim, chosen)
     if (!claim_as(claim, claim->file.name, claim, error))
       return false;
   bool ok = proxy.compile_hook() == LDPS_OK;
-  *first_object = proxy.first_object;
+  *objects = proxy.objects;
   return ok || pm_fail(error, "LLVM could not compile the bitcode");
 }
 

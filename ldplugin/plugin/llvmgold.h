@@ -35,7 +35,7 @@ bool pm_llvmgold_start(pm_words options, pm_error *error);
 bool pm_llvmgold_claim(pm_claim *claim, pm_error *error);
 
 /* Compiles the claims, whose symbols now have the linker's resolutions and whose bitcode may have been
- * replaced, and adds the native objects to the link. `first_object` is set to one of these, or NULL. */
-bool pm_llvmgold_compile(pm_claims chosen, const char **first_object, pm_error *error);
+ * replaced. The caller adds the native objects to the link. */
+bool pm_llvmgold_compile(pm_claims chosen, pm_words *objects, pm_error *error);
 
 enum ld_plugin_status pm_llvmgold_clean_up(void);

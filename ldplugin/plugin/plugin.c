@@ -7,13 +7,17 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include "common/output.h"
 #include "llvmgold.h"
 #include "preload/preload.h"
 #include "profmend/input.h"
 #include "support/file.h"
+#include "support/folder.h"
 #include "support/hash.h"
 #include "support/map.h"
+#include "support/process.h"
 
 enum ld_plugin_status onload(struct ld_plugin_tv *interface);
 
@@ -24,14 +28,17 @@ static struct {
   ld_plugin_register_claim_file register_claim_file;
   ld_plugin_register_all_symbols_read register_all_symbols_read;
   ld_plugin_register_cleanup register_cleanup;
-  bool is_relocatable, is_gnu_ld;
+  bool is_relocatable, is_gnu_ld, is_gold;
 } linker;
 
 static struct {
   pm_arena *arena;
   pm_request request;
-  pm_words gold_options; /* LLVMgold's own. */
-  pm_words llvm_options; /* Those with a dash, which LLVMgold passes on. */
+  pm_line line;           /* The linker's. The plugin interface tells nothing of its other files, or of -s. */
+  pm_words gold_options;  /* LLVMgold's own. */
+  bool reads_own_bitcode; /* The LLVMgold in use is profmend's. */
+  bool has_compiled;
+  const char *folder; /* For edited copies of objects, or NULL. */
   profmend_link *link;
   pm_map archives_by_path;
   PM_VECTOR(profmend_input *) archives;
@@ -90,10 +97,15 @@ static bool find_in_file(pm_claim *claim, pm_error *error) {
 static bool claim_bitcode(const struct ld_plugin_input_file *file, int *is_claimed, pm_error *error) {
   pm_claim claim = {.file = *file};
   claim.file.name = pm_arena_string(plugin.arena, file->name);
+  if (!file->offset)
+    profmend_link_note_input(plugin.link, file->name);
   if (!(file->offset ? find_in_archive : find_in_file)(&claim, error))
     return false;
   if (!claim.bitcode.size)
     return true;
+  /* LLVM's own complaint about later bitcode names neither the cause nor the cure. */
+  if (plugin.reads_own_bitcode && !profmend_bitcode_check_version(claim.bitcode, error))
+    return pm_fail_within(error, "%s", claim.label);
   *is_claimed = pm_llvmgold_claim(&claim, error);
   PM_PUSH(plugin.arena, plugin.claims, claim);
   return *is_claimed;
@@ -147,7 +159,7 @@ static bool add_backend_options(pm_error *error) {
   pm_words options = {0};
   for (const char *const *option = profmend_link_llvm_options(plugin.link); *option; option++)
     PM_PUSH(plugin.arena, options, pm_arena_string(plugin.arena, *option));
-  PM_EACH (option, plugin.llvm_options)
+  PM_EACH (option, plugin.request.llvm_options)
     PM_PUSH(plugin.arena, options, *option);
   return add_backend_profile(&options, error) && pm_llvmgold_start(options, error);
 }
@@ -165,7 +177,7 @@ static bool write_receipt(pm_error *error) {
 
 static bool add_shapes(const char *model_path, pm_error *error) {
   pm_bytes shapes = profmend_link_shapes(plugin.link);
-  if (!shapes.size || !model_path)
+  if (!shapes.size)
     return true;
   int descriptor = memfd_create("shapes", MFD_CLOEXEC);
   if (descriptor < 0)
@@ -179,6 +191,31 @@ static bool add_shapes(const char *model_path, pm_error *error) {
   return ok;
 }
 
+/* gold aborts a relocatable link on the relocations of this section, which only lld reads. The object may lie
+ * in a cache, so a copy is edited. */
+static bool drop_call_graph_profile(const char **path, uint32_t number, pm_error *error) {
+  if (!plugin.folder)
+    plugin.folder = pm_folder_make_temporary(plugin.arena, error);
+  if (!plugin.folder)
+    return false;
+  const char *original = *path;
+  *path = pm_arena_format(plugin.arena, "%s/%u.o", plugin.folder, number);
+  const char *arguments[] = {pm_objcopy, "--remove-section=.llvm.call-graph-profile", "--", original, *path,
+                             NULL};
+  return pm_process_run(arguments, (pm_launch){0}, error);
+}
+
+static bool add_objects(pm_words objects, pm_error *error) {
+  for (uint32_t i = 0; i < objects.count; i++) {
+    const char *path = objects.items[i];
+    if (linker.is_relocatable && linker.is_gold && !drop_call_graph_profile(&path, i, error))
+      return false;
+    if (linker.add_input_file(path) != LDPS_OK)
+      return pm_fail(error, "%s: the linker refused this object from LTO", path);
+  }
+  return !objects.count || add_shapes(objects.items[0], error);
+}
+
 static bool mend_and_compile(pm_error *error) {
   pm_claims chosen = {0};
   if (!choose(&chosen, error) || !profmend_link_run(plugin.link, error) || !write_receipt(error))
@@ -188,9 +225,9 @@ static bool mend_and_compile(pm_error *error) {
     if (rewritten.size)
       chosen.items[module].bitcode = rewritten;
   }
-  const char *first_object;
-  return add_backend_options(error) && pm_llvmgold_compile(chosen, &first_object, error) &&
-         add_shapes(first_object, error);
+  pm_words objects;
+  return add_backend_options(error) && pm_llvmgold_compile(chosen, &objects, error) &&
+         add_objects(objects, error);
 }
 
 static enum ld_plugin_status on_file(const struct ld_plugin_input_file *file, int *is_claimed) {
@@ -203,6 +240,7 @@ static enum ld_plugin_status on_file(const struct ld_plugin_input_file *file, in
 static enum ld_plugin_status on_all_symbols_read(void) {
   pm_error error;
   bool ok = mend_and_compile(&error);
+  plugin.has_compiled = ok;
   profmend_link_free(plugin.link);
   plugin.link = NULL;
   PM_EACH (archive, plugin.archives)
@@ -212,12 +250,22 @@ static enum ld_plugin_status on_all_symbols_read(void) {
   return finish(ok, &error);
 }
 
+/* Under ld.profmend, which has asked for the list of dependencies, that program strips the output. */
+static enum ld_plugin_status on_cleanup(void) {
+  pm_error error;
+  pm_folder_remove(plugin.folder);
+  if (plugin.has_compiled && !plugin.request.receipt && !pm_line_strip_probes(&plugin.line, &error)) {
+    pm_say_error(error.message);
+    pm_line_remove_output(&plugin.line);
+    _exit(EXIT_FAILURE);
+  }
+  return pm_llvmgold_clean_up();
+}
+
 static void read_option(const char *given) {
   const char *option = pm_arena_string(plugin.arena, given);
-  if (pm_request_take(&plugin.request, option))
-    return;
-  pm_words *list = *option == '-' ? &plugin.llvm_options : &plugin.gold_options;
-  PM_PUSH(plugin.arena, *list, option);
+  if (!pm_request_take(&plugin.request, option) && *option != '-')
+    PM_PUSH(plugin.arena, plugin.gold_options, option);
 }
 
 static void read_entry(const struct ld_plugin_tv *entry) {
@@ -230,6 +278,9 @@ static void read_entry(const struct ld_plugin_tv *entry) {
     break;
   case LDPT_GNU_LD_VERSION:
     linker.is_gnu_ld = true;
+    break;
+  case LDPT_GOLD_VERSION:
+    linker.is_gold = true;
     break;
   case LDPT_MESSAGE:
     linker.message = entry->tv_u.tv_message;
@@ -258,7 +309,7 @@ static void read_entry(const struct ld_plugin_tv *entry) {
 }
 
 static bool stand_aside(pm_error *error) {
-  PM_EACH (option, plugin.llvm_options)
+  PM_EACH (option, plugin.request.llvm_options)
     PM_PUSH(plugin.arena, plugin.gold_options, *option);
   if (plugin.request.sample_profile)
     PM_PUSH(plugin.arena, plugin.gold_options,
@@ -273,14 +324,29 @@ static bool take_part(pm_error *error) {
                    "this program lacks parts of the linker plugin interface; use gold, GNU ld or mold");
   linker.register_claim_file(on_file);
   linker.register_all_symbols_read(on_all_symbols_read);
-  linker.register_cleanup(pm_llvmgold_clean_up);
+  linker.register_cleanup(on_cleanup);
   return pm_llvmgold_start(plugin.gold_options, error);
 }
 
 /* Rewritten bitcode is in the format of profmend's LLVM, which an older plugin could not read. */
-static const char *llvmgold_path(const pm_request *request) {
-  bool may_rewrite = pm_request_has_profile(request) || request->stage_options.count;
-  return request->llvmgold && !may_rewrite ? request->llvmgold : PM_OWN_LLVMGOLD;
+static bool open_llvmgold(const struct ld_plugin_tv *interface, pm_error *error) {
+  const char *path = plugin.request.llvmgold;
+  if (!path || pm_request_may_rewrite(&plugin.request))
+    path = PM_OWN_LLVMGOLD;
+  plugin.reads_own_bitcode = pm_file_is_same(path, PM_OWN_LLVMGOLD);
+  return pm_llvmgold_open(plugin.arena, path, interface, error);
+}
+
+/* A linker that is told to stop deletes its output, which may be the very file to be spared. */
+static void check_files(void) {
+  pm_error error;
+  pm_line_read(&plugin.line, plugin.arena, pm_process_arguments(plugin.arena, getpid()));
+  plugin.line.is_relocatable = linker.is_relocatable;
+  pm_line_note_files(&plugin.line, plugin.link);
+  if (!pm_line_check_files(&plugin.line, plugin.link, &error)) {
+    pm_say_error(error.message);
+    _exit(EXIT_FAILURE);
+  }
 }
 
 enum ld_plugin_status onload(struct ld_plugin_tv *interface) {
@@ -288,11 +354,12 @@ enum ld_plugin_status onload(struct ld_plugin_tv *interface) {
   for (const struct ld_plugin_tv *entry = interface; entry->tv_tag != LDPT_NULL; entry++)
     read_entry(entry);
   pm_error error;
-  bool is_wanted;
   plugin.link = pm_request_open(&plugin.request, &error);
-  return finish(plugin.link &&
-                    pm_request_check_output(&plugin.request, linker.is_relocatable, &is_wanted, &error) &&
-                    pm_llvmgold_open(plugin.arena, llvmgold_path(&plugin.request), interface, &error) &&
-                    (is_wanted ? take_part(&error) : stand_aside(&error)),
+  if (!plugin.link)
+    return finish(false, &error);
+  check_files();
+  bool is_wanted;
+  return finish(pm_request_check_output(&plugin.request, linker.is_relocatable, &is_wanted, &error) &&
+                    open_llvmgold(interface, &error) && (is_wanted ? take_part(&error) : stand_aside(&error)),
                 &error);
 }

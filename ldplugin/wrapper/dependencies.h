@@ -1,7 +1,7 @@
 /* The linker's --dependency-file. */
 #pragma once
 
-#include "line.h"
+#include "common/line.h"
 #include "scratch.h"
 
 /* Adds the paths to the file, if the line asks for one, and takes out the link's temporary files. */

@@ -2,12 +2,13 @@
 
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "scratch.h"
 #include "support/file.h"
 
 #define SELF "/proc/self/exe"
+#define OWN_LLD PROFMEND_LLVM_BINDIR "/ld.lld"
 #define CROSS_FOLDER "/gcc-cross/"
 
 const char *pm_own_library(pm_arena *arena, const char *name) {
@@ -18,9 +19,7 @@ const char *pm_own_library(pm_arena *arena, const char *name) {
 
 /* A link to this program may well be called ld or ld.lld. */
 static bool is_other_program(const char *path) {
-  struct stat found, self;
-  return !stat(path, &found) && S_ISREG(found.st_mode) && !access(path, X_OK) &&
-         (stat(SELF, &self) || found.st_dev != self.st_dev || found.st_ino != self.st_ino);
+  return pm_file_is_regular(path) && !access(path, X_OK) && !pm_file_is_same(path, SELF);
 }
 
 static const char *search(pm_arena *arena, const char *folders, const char *name) {
@@ -45,66 +44,66 @@ static const char *cross_name(const pm_line *line, const char *name) {
   return name;
 }
 
-/* The last of the compiler driver's arguments that starts with the prefix; "" without one. */
-static const char *driver_argument(pm_arena *arena, const char *prefix) {
-  pm_file file;
-  pm_error ignored;
-  if (!pm_file_open(&file, pm_arena_format(arena, "/proc/%d/cmdline", (int)getppid()), &ignored))
-    return "";
-  pm_words words = {0};
-  for (pm_cursor cursor = pm_cursor_over(file.bytes); cursor.left;)
-    PM_PUSH(arena, words, pm_cursor_string(&cursor));
-  words = pm_expand_response_files(arena, words);
-  pm_file_close(&file);
-  const char *found = "";
-  PM_EACH (word, words)
-    if (pm_after(*word, prefix))
-      found = *word;
-  return found;
-}
-
-static bool is_known(const char *name) {
-  return !strcmp(name, "gold") || !strcmp(name, "bfd") || !strcmp(name, "mold") || !strcmp(name, "lld");
-}
-
-/* What clang would have run but for --ld-path=; NULL for the system's ld. With -flto it leaves out -plugin
- * only for lld. Otherwise nothing on the line tells. */
-static const char *expected_by_clang(const pm_line *line) {
-  if (!line->has_plugin && line->has_llvm_options)
-    return "lld";
-  const char *name = pm_after(driver_argument(line->arena, "-fuse-ld="), "-fuse-ld=");
-  return name && is_known(name) ? name : NULL;
-}
-
-void pm_line_adapt_to_lld(pm_line *line) {
-  if (line->has_plugin && *driver_argument(line->arena, "-ffat-lto-objects"))
-    *PM_INSERT(line->arena, line->arguments, 0) = "--fat-lto-objects";
-}
-
-bool pm_linker_find(const pm_line *line, pm_linker *linker, pm_error *error) {
-  const char *wanted = line->request.linker;
-  if (wanted && strchr(wanted, '/')) {
-    *linker = (pm_linker){wanted, strstr(basename(wanted), "lld") != NULL};
-    return is_other_program(wanted) ||
-           pm_fail(error, "profmend-linker=%s: not a linker that can be run", wanted);
+/* Looks where clang would, and for a plain lld among profmend's LLVM before PATH. */
+static const char *locate(const pm_line *line, const pm_driver *driver, const char *name) {
+  const char *found = NULL, *path = getenv("PATH");
+  PM_EACH (prefix, driver->prefixes) {
+    const char *joined = pm_arena_format(line->arena, "%s%s", *prefix, name);
+    if (!found)
+      found = is_other_program(joined) ? joined : search(line->arena, *prefix, name);
   }
-  if (wanted && !is_known(wanted))
-    return pm_fail(error, "profmend-linker=%s: expected gold, bfd, mold, lld or the path of a linker",
-                   wanted);
-  if (!wanted)
-    wanted = expected_by_clang(line);
-  const char *name = wanted ? pm_arena_format(line->arena, "ld.%s", wanted) : "ld";
-  const char *path = getenv("PATH");
+  if (!found && !strcmp(name, "ld.lld") && is_other_program(OWN_LLD))
+    found = OWN_LLD;
   const char *folders = pm_arena_format(line->arena, "%s:/usr/bin:/bin", path ? path : "/usr/local/bin");
-  /* The lld of profmend's own LLVM comes first, since an older one could not read rewritten bitcode. */
-  *linker = (pm_linker){.is_lld = !strcmp(name, "ld.lld")};
-  linker->path = linker->is_lld ? search(line->arena, PROFMEND_LLVM_BINDIR, name)
-                                : search(line->arena, folders, cross_name(line, name));
-  if (!linker->path)
-    linker->path = search(line->arena, folders, name);
+  if (!found)
+    found = search(line->arena, folders, cross_name(line, name));
+  return found ? found : search(line->arena, folders, name);
+}
+
+/* Linkers that load plugins are known by their names. Any other is asked what it is. */
+static bool identify(pm_arena *arena, pm_linker *linker, pm_error *error) {
+  char resolved[PATH_MAX];
+  const char *name = basename(realpath(linker->path, resolved) ? resolved : linker->path);
+  linker->is_lld = pm_file_is_same(linker->path, OWN_LLD);
+  linker->version = PROFMEND_LLVM_MAJOR;
+  if (linker->is_lld || strstr(name, "ld.bfd") || strstr(name, "ld.gold") || strstr(name, "mold"))
+    return true;
+  pm_scratch scratch;
+  if (!pm_scratch_open(&scratch, arena, error))
+    return false;
+  pm_run run = {.program = linker->path, .last_argument = "--version", .is_captured = true};
+  bool ok = pm_scratch_run(&scratch, &run, error);
+  pm_scratch_close(&scratch);
+  const char *version = strstr(pm_arena_copy(arena, run.output.data, run.output.size), "LLD ");
+  linker->is_lld = version || strstr(name, "lld");
+  if (version)
+    linker->version = (int)strtol(version + strlen("LLD "), NULL, 10);
+  pm_buffer_free(&run.output);
+  pm_buffer_free(&run.errors);
+  return ok;
+}
+
+bool pm_linker_find(const pm_line *line, const pm_driver *driver, pm_linker *linker, pm_error *error) {
+  const char *wanted = line->request.linker ? line->request.linker : driver->linker;
+  const char *option = line->request.linker ? "profmend-linker" : "-fuse-ld";
+  /* With -flto, clang leaves out -plugin only for lld. */
+  if (!wanted)
+    wanted = !line->has_plugin && line->has_llvm_options ? "lld" : "ld";
+  const char *name = strcmp(wanted, "ld") ? pm_arena_format(line->arena, "ld.%s", wanted) : wanted;
+  *linker = (pm_linker){.path = strchr(wanted, '/') ? wanted : locate(line, driver, name)};
+  if (linker->path && !is_other_program(linker->path))
+    return pm_fail(error, "%s=%s: not a linker that can be run", option, wanted);
+  if (!linker->path && name != wanted && !pm_is_linker_name(wanted))
+    return pm_fail(error,
+                   "%s=%s: expected gold, bfd, mold, lld or the path of a linker, and %s is not on PATH",
+                   option, wanted, name);
   if (!linker->path)
     return pm_fail(error, "%s is not on PATH. Install it, or choose another with profmend-linker=", name);
-  char resolved[PATH_MAX];
-  linker->is_lld |= realpath(linker->path, resolved) && strstr(basename(resolved), "lld");
+  if (!identify(line->arena, linker, error))
+    return false;
+  bool takes_any_lld = !strcmp(wanted, "lld") && is_other_program(OWN_LLD);
+  linker->peer = linker->version >= PROFMEND_LLVM_MAJOR ? linker->path : takes_any_lld ? OWN_LLD : NULL;
+  if (linker->version < PM_OLDEST_LLD && linker->peer)
+    *linker = (pm_linker){OWN_LLD, true, PROFMEND_LLVM_MAJOR, OWN_LLD};
   return true;
 }

@@ -1,17 +1,20 @@
 /* Finding the real linker, and profmend's other parts. */
 #pragma once
 
-#include "line.h"
+#include "driver.h"
 
 typedef struct pm_linker {
   const char *path;
-  bool is_lld; /* Else it loads plugins. */
+  bool is_lld;      /* Else it loads plugins. */
+  int version;      /* lld's major version. */
+  const char *peer; /* The lld that can read rewritten bitcode: `path`, else profmend's own where the user
+                     * named no version, else NULL. */
 } pm_linker;
 
-bool pm_linker_find(const pm_line *line, pm_linker *linker, pm_error *error);
+/* Older ones cannot tell which bitcode they choose. */
+enum { PM_OLDEST_LLD = 19 };
 
-/* Adds what clang would have, had it known that the linker is lld. */
-void pm_line_adapt_to_lld(pm_line *line);
+bool pm_linker_find(const pm_line *line, const pm_driver *driver, pm_linker *linker, pm_error *error);
 
 /* The path of a file under the lib folder of the prefix that this program is in. */
 const char *pm_own_library(pm_arena *arena, const char *name);

@@ -2,9 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/output.h"
 #include "dependencies.h"
 #include "preload/preload.h"
-#include "resolution_cache.h"
+#include "reproducer.h"
 #include "routes.h"
 #include "stand_ins.h"
 #include "support/file.h"
@@ -26,9 +27,9 @@ static bool compile_model(route *way, pm_file *model, pm_error *error) {
   while (!source->modules[member])
     member++;
   const char *path = pm_scratch_path(&way->scratch, "model.o");
-  pm_run run = {.program = way->lld->path};
+  pm_run run = {.program = way->lld->peer ? way->lld->peer : way->lld->path};
   PM_WORDS_ADD(way->line->arena, &run.arguments, "-r", "--lto-O0", pm_scratch_path(&way->scratch, "model.bc"),
-               "-o", path);
+               "--reproduce=/dev/null", "-o", path);
   return pm_scratch_write(&way->scratch, "model.bc",
                           profmend_object_bitcode(source->input->members[member].bytes), error) &&
          pm_scratch_run(&way->scratch, &run, error) && pm_file_open(model, path, error);
@@ -67,8 +68,17 @@ static bool add_backend_profile(route *way, pm_error *error) {
     return true;
   way->run.last_argument =
       pm_arena_format(way->line->arena, PM_LLD_PROFILE_OPTION "%s/mended.prof", way->scratch.alias);
-  way->run.serves_profile = pm_request_has_thinlto_cache(&way->line->request);
+  way->run.serves_profile =
+      pm_request_has_thinlto_cache(&way->line->request) && !pm_reproducer_path(way->line);
   return pm_scratch_write(&way->scratch, "mended.prof", profile, error);
+}
+
+static bool refuse_version(const pm_linker *lld, pm_error *error) {
+  return pm_fail(
+      error,
+      "%s is lld %d, which cannot read the bitcode that profmend's LLVM %d writes. Ask for plain lld, "
+      "or build profmend with -DPROFMEND_LLVM_CONFIG=llvm-config-%d",
+      lld->path, lld->version, PROFMEND_LLVM_MAJOR, PM_MAX(lld->version, PM_OLDEST_LLD));
 }
 
 /* Ours come first, so that the user's own options win and no state such as --start-lib applies. */
@@ -88,7 +98,11 @@ static bool prepare(route *way, pm_error *error) {
                    "--remap-inputs cannot be used with a profile under lld, where profmend needs it to hand "
                    "back bitcode. Name the inputs directly, or choose another profmend-linker=");
   pm_words_append(line->arena, arguments, line->arguments.items, line->arguments.count);
-  return true;
+  if (line->reproducer)
+    PM_PUSH(line->arena, *arguments, pm_arena_format(line->arena, "--reproduce=%s", line->reproducer));
+  if (way->stand_ins.replaced.count)
+    way->run.program = way->lld->peer;
+  return way->run.program || refuse_version(way->lld, error);
 }
 
 static void pass_on(route *way, pm_buffer *text, int stream) {
@@ -121,14 +135,20 @@ static bool restore(route *way, pm_error *error) {
   pm_words paths = way->stand_ins.replaced;
   for (const char *const *path = profmend_link_dependencies(way->link); *path; path++)
     PM_PUSH(line->arena, paths, *path);
+  const char *tarball = pm_reproducer_path(line);
   return pm_stand_ins_restore_files(&way->stand_ins, &way->scratch, error) &&
+         (!tarball || pm_reproducer_amend(tarball, &way->stand_ins, &way->scratch, error)) &&
          (way->run.status || pm_dependencies_amend(line, &way->scratch, paths, error));
 }
 
 static bool run_lld(route *way, pm_error *error) {
   bool ok = pm_scratch_run(&way->scratch, &way->run, error);
+  const char *cure =
+      pm_cure_for_llvm_error(pm_arena_copy(way->line->arena, way->run.errors.data, way->run.errors.size));
   pass_on(way, &way->run.output, STDOUT_FILENO);
   pass_on(way, &way->run.errors, STDERR_FILENO);
+  if (way->run.status && *cure)
+    pm_say_error(cure);
   ok = ok && restore(way, error);
   if (!ok)
     pm_line_remove_output(way->line);
@@ -138,17 +158,19 @@ static bool run_lld(route *way, pm_error *error) {
 bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_link *link, int *status,
                       pm_error *error) {
   route way = {.line = line, .lld = linker, .link = link, .stand_ins = {.arena = line->arena}};
-  bool is_recalled = pm_resolution_recall(line, linker, &way.resolution);
-  *status = 0;
-  if (!is_recalled && !pm_resolution_ask(line, linker, &way.resolution, status, error))
+  const char *reader = pm_request_may_rewrite(&line->request) && linker->peer ? linker->peer : linker->path;
+  if (linker->version < PM_OLDEST_LLD)
+    return refuse_version(linker, error);
+  if (!pm_resolution_ask(line, reader, &way.resolution, status, error))
     return false;
   if (*status)
     return true;
-  bool ok = pm_stand_ins_gather(&way.stand_ins, &way.resolution, link, error) &&
+  PM_EACH (path, way.resolution.files)
+    profmend_link_note_input(link, *path);
+  bool ok = pm_line_check_files(line, link, error) &&
+            pm_stand_ins_gather(&way.stand_ins, &way.resolution, link, error) &&
             profmend_link_run(link, error) && pm_scratch_open(&way.scratch, line->arena, error);
   if (ok) {
-    if (!is_recalled)
-      pm_resolution_remember(line, linker, &way.resolution);
     ok = prepare(&way, error) && run_lld(&way, error);
     *status = way.run.status;
     pm_scratch_close(&way.scratch);

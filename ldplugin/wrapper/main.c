@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/output.h"
 #include "routes.h"
 #include "scratch.h"
 
@@ -16,7 +17,7 @@ static const char help[] =
     "  profmend-binary=FILE    the binary that was profiled, its debug file or its shapes\n"
     "  profmend-emit=FILE      write the mended profile\n"
     "  profmend-report=FILE    write a report\n"
-    "  profmend-linker=NAME    gold, bfd, mold, lld or a path; by default the system's ld,\n"
+    "  profmend-linker=NAME    gold, bfd, mold, lld, lld-19 or a path; by default the system's ld,\n"
     "                          or NAME under -fuse-ld=NAME --ld-path=ld.profmend\n"
     "\n"
     "options.md in the manual lists the rest. Every other argument goes to the linker.\n"
@@ -39,6 +40,8 @@ static bool link_without_stage(const pm_line *line, const pm_linker *linker, int
   if (line->request.sample_profile && (linker->is_lld || is_lto(line)))
     PM_PUSH(arena, run.arguments,
             pm_arena_format(arena, "-plugin-opt=sample-profile=%s", line->request.sample_profile));
+  if (line->reproducer)
+    PM_PUSH(arena, run.arguments, pm_arena_format(arena, "--reproduce=%s", line->reproducer));
   pm_scratch scratch;
   if (!pm_scratch_open(&scratch, arena, error))
     return false;
@@ -48,19 +51,33 @@ static bool link_without_stage(const pm_line *line, const pm_linker *linker, int
   return ok;
 }
 
-static bool run(pm_line *line, profmend_link *link, int *status, pm_error *error) {
+static bool run_linker(pm_line *line, profmend_link *link, int *status, pm_error *error) {
+  pm_driver driver = pm_driver_read(line->arena);
   pm_linker linker;
   bool is_wanted;
-  if (!pm_linker_find(line, &linker, error) ||
+  if (!pm_linker_find(line, &driver, &linker, error) ||
       !pm_request_check_output(&line->request, line->is_relocatable, &is_wanted, error))
     return false;
-  if (linker.is_lld)
-    pm_line_adapt_to_lld(line);
+  /* clang would have added this, had it known that the linker is lld. */
+  if (linker.is_lld && line->has_plugin && driver.has_fat_objects)
+    *PM_INSERT(line->arena, line->arguments, line->plugin_index) = "--fat-lto-objects";
   bool was_asked = pm_request_has_profile(&line->request) || line->request.stage_options.count;
   bool stores_shapes = (linker.is_lld || is_lto(line)) && !line->strips_debug_info;
-  if (!is_wanted || !(was_asked || stores_shapes) || line->asks_for_help || line->asks_for_version)
+  bool is_too_old = linker.version < PM_OLDEST_LLD && !pm_request_may_rewrite(&line->request);
+  if (!is_wanted || !(was_asked || stores_shapes) || is_too_old || line->asks_for_help ||
+      line->asks_for_version)
     return link_without_stage(line, &linker, status, error);
   return (linker.is_lld ? pm_link_with_lld : pm_link_with_plugin)(line, &linker, link, status, error);
+}
+
+static bool run(pm_line *line, profmend_link *link, int *status, pm_error *error) {
+  pm_line_note_files(line, link);
+  if (!pm_line_check_files(line, link, error) || !run_linker(line, link, status, error))
+    return false;
+  if (*status || line->asks_for_help || line->asks_for_version || pm_line_strip_probes(line, error))
+    return true;
+  pm_line_remove_output(line);
+  return false;
 }
 
 int main(int argc, char **argv) {

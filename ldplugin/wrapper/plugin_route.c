@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "common/output.h"
 #include "dependencies.h"
 #include "routes.h"
 #include "support/file.h"
@@ -20,10 +21,13 @@ static pm_words make_arguments(const pm_line *line, const char *receipt) {
     add_option(line, &words, "", *option);
   pm_words_append(line->arena, &words, line->arguments.items + line->plugin_index,
                   line->arguments.count - line->plugin_index);
+  if (line->reproducer)
+    PM_PUSH(line->arena, words, pm_arena_format(line->arena, "--reproduce=%s", line->reproducer));
   return words;
 }
 
-/* mold loads the plugin only when it meets bitcode. The user is still owed the stage's word. */
+/* mold loads the plugin only when it meets bitcode. Without any, the stage runs here, to warn that the
+ * profile went unused. */
 static bool find_dependencies(pm_arena *arena, profmend_link *link, const char *receipt, pm_words *paths,
                               pm_error *error) {
   if (access(receipt, F_OK))

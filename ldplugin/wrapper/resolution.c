@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "profmend/input.h"
 #include "scratch.h"
 #include "support/file.h"
 #include "support/hash.h"
@@ -55,13 +56,15 @@ static bool read_files(pm_arena *arena, char *log, pm_resolution *resolution, pm
   return true;
 }
 
-static bool run_dry(const pm_line *line, const pm_linker *lld, const pm_scratch *scratch, bool is_verbose,
+static bool run_dry(const pm_line *line, const char *lld, const pm_scratch *scratch, bool is_verbose,
                     pm_run *run, pm_error *error) {
-  *run = (pm_run){.program = lld->path, .needs_response_file = true, .is_captured = true};
+  *run = (pm_run){.program = lld, .needs_response_file = true, .is_captured = true};
   pm_words_append(line->arena, &run->arguments, line->arguments.items, line->arguments.count);
   PM_WORDS_ADD(line->arena, &run->arguments, "--save-temps=resolution", "--lto-emit-llvm", "--lto-O0",
                "--thinlto-single-module=//none//", "--thinlto-cache-dir=", "--no-fatal-warnings",
                "--plugin-opt=stats-file=/", "-o", pm_scratch_path(scratch, "dry"));
+  if (getenv("LLD_REPRODUCE"))
+    PM_PUSH(line->arena, run->arguments, "--reproduce=/dev/null");
   if (is_verbose)
     PM_WORDS_ADD(line->arena, &run->arguments, "--verbose", "--color-diagnostics=never");
   bool ok = pm_scratch_run(scratch, run, error);
@@ -72,15 +75,32 @@ static bool run_dry(const pm_line *line, const pm_linker *lld, const pm_scratch 
   return ok;
 }
 
-/* Runs lld again, so that its complaint is not buried in the list of files. */
-static bool pass_on_rejection(const pm_line *line, const pm_linker *lld, const pm_scratch *scratch,
+/* LLVM's own complaint about bitcode from a later release names neither the cause nor the cure. */
+static bool check_versions(const pm_words *files, const char *complaint, pm_error *error) {
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < files->count; i++) {
+    pm_error ignored;
+    profmend_input *input =
+        strstr(complaint, files->items[i]) ? profmend_input_open(files->items[i], &ignored) : NULL;
+    for (size_t j = 0; ok && input && j < input->member_count; j++)
+      ok = profmend_bitcode_check_version(profmend_object_bitcode(input->members[j].bytes), error) ||
+           pm_fail_within(error, "%s", input->members[j].label);
+    profmend_input_close(input);
+  }
+  return ok;
+}
+
+/* Runs lld again, so that its complaint is not buried in `log`, the list of files. */
+static bool pass_on_rejection(const pm_line *line, const char *lld, const pm_scratch *scratch, pm_bytes log,
                               pm_error *error) {
   pm_run run;
   bool ok = run_dry(line, lld, scratch, false, &run, error);
   pm_descriptor_write(STDERR_FILENO, pm_buffer_bytes(&run.errors));
-  const char *cure = pm_cure_for_llvm_error(pm_arena_copy(line->arena, run.errors.data, run.errors.size));
+  const char *complaint = pm_arena_copy(line->arena, run.errors.data, run.errors.size);
   pm_buffer_free(&run.errors);
-  return ok && (!*cure || pm_fail(error, "%s", cure));
+  pm_resolution read = {0};
+  return ok && read_files(line->arena, pm_arena_copy(line->arena, log.data, log.size), &read, error) &&
+         check_versions(&read.files, complaint, error);
 }
 
 static bool read_result(pm_arena *arena, const pm_scratch *scratch, pm_bytes log, pm_resolution *resolution,
@@ -98,17 +118,16 @@ static bool read_result(pm_arena *arena, const pm_scratch *scratch, pm_bytes log
   return true;
 }
 
-bool pm_resolution_ask(const pm_line *line, const pm_linker *lld, pm_resolution *resolution, int *status,
+bool pm_resolution_ask(const pm_line *line, const char *lld, pm_resolution *resolution, int *status,
                        pm_error *error) {
   *resolution = (pm_resolution){0};
-  clock_gettime(CLOCK_REALTIME_COARSE, &resolution->asked);
   pm_scratch scratch;
   if (!pm_scratch_open(&scratch, line->arena, error))
     return false;
   pm_run run;
   bool ok =
       run_dry(line, lld, &scratch, true, &run, error) &&
-      (run.status ? pass_on_rejection(line, lld, &scratch, error)
+      (run.status ? pass_on_rejection(line, lld, &scratch, pm_buffer_bytes(&run.errors), error)
                   : read_result(line->arena, &scratch, pm_buffer_bytes(&run.errors), resolution, error));
   pm_buffer_free(&run.errors);
   *status = run.status;

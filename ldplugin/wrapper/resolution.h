@@ -1,8 +1,6 @@
 /* Which bitcode lld chooses for a link. */
 #pragma once
 
-#include <time.h>
-
 #include "linker.h"
 
 typedef struct pm_chosen {
@@ -13,9 +11,8 @@ typedef struct pm_chosen {
 typedef struct pm_resolution {
   pm_words files; /* Every file that lld read, in order. */
   PM_VECTOR(pm_chosen) modules;
-  struct timespec asked; /* When lld started, by the clock that file times come from. */
 } pm_resolution;
 
 /* When lld rejects the link, passes on what it said and sets `status`. */
-bool pm_resolution_ask(const pm_line *line, const pm_linker *lld, pm_resolution *resolution, int *status,
+bool pm_resolution_ask(const pm_line *line, const char *lld, pm_resolution *resolution, int *status,
                        pm_error *error);

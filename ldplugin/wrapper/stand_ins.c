@@ -21,7 +21,7 @@ static pm_source *open_source(pm_stand_ins *stand_ins, const char *path, pm_erro
   if (!input)
     return NULL;
   source = PM_NEW(stand_ins->arena, pm_source, 1);
-  *source = (pm_source){path, input, PM_NEW(stand_ins->arena, size_t, input->member_count)};
+  *source = (pm_source){path, input, PM_NEW(stand_ins->arena, size_t, input->member_count), NULL};
   *pm_map_slot(stand_ins->arena, &stand_ins->sources_by_path, pm_hash_text(path)) = source;
   PM_PUSH(stand_ins->arena, stand_ins->sources, source);
   return source;
@@ -92,15 +92,17 @@ static void make_archive(const pm_source *source, const profmend_link *link, pm_
   }
 }
 
-/* lld takes a pattern as a glob once it has one of *?[ in it, and splits the argument at each equals sign. */
+/* lld takes a pattern as a glob once it has one of *?[ in it. It splits the argument at each equals sign, so
+ * that is spelled as the class that leaves out every other byte. */
 static const char *pattern_for(pm_arena *arena, const char *path) {
   if (!path[strcspn(path, "*?[=")])
     return path;
-  char *pattern = PM_NEW(arena, char, 2 * strlen(path) + 1), *next = pattern;
+  static const char equals[] = "[!\x01-<>-\xff]";
+  char *pattern = PM_NEW(arena, char, sizeof equals *strlen(path)), *next = pattern;
   for (; *path; path++) {
     if (strchr("*?[]{}\\", *path))
       *next++ = '\\';
-    *next++ = (char)(*path == '=' ? '?' : *path);
+    next = *path == '=' ? stpcpy(next, equals) : mempcpy(next, path, 1);
   }
   return pattern;
 }
@@ -120,10 +122,25 @@ static const char *make_place(pm_stand_ins *stand_ins, pm_map *folders, const pm
     }
   }
   char *place = pm_arena_format(arena, "%s/%s", (const char *)*number, name);
-  for (char *equals; (equals = strchr(place, '='));)
-    *equals = '~';
   *pm_map_slot(arena, &stand_ins->written, pm_hash_text(place)) = place;
   return place;
+}
+
+/* The path that a remapping may name for a place. It cannot hold an equals sign, so such a file is reached
+ * through a linker script. */
+static const char *reach(pm_stand_ins *stand_ins, const pm_scratch *scratch, const char *place,
+                         pm_error *error) {
+  const char *path = pm_scratch_path(scratch, place);
+  if (!strchr(place, '='))
+    return path;
+  const char *name = pm_arena_format(stand_ins->arena, "script-%u", stand_ins->replaced.count);
+  const char *text = pm_arena_format(stand_ins->arena, "INPUT(\"%s\")\n", path);
+  if (strchr(place, '"'))
+    pm_fail(error, "%s: lld cannot be handed a file with both = and \" in its name; rename it",
+            basename(place));
+  else if (pm_scratch_write(scratch, name, (pm_bytes){(const uint8_t *)text, strlen(text)}, error))
+    return pm_scratch_path(scratch, name);
+  return NULL;
 }
 
 static bool is_changed(const pm_source *source, const profmend_link *link) {
@@ -138,7 +155,7 @@ bool pm_stand_ins_write(pm_stand_ins *stand_ins, const profmend_link *link, cons
   pm_arena *arena = stand_ins->arena;
   pm_map folders = {0};
   PM_EACH (each, stand_ins->sources) {
-    const pm_source *source = *each;
+    pm_source *source = *each;
     if (!is_changed(source, link))
       continue;
     pm_buffer archive = {0};
@@ -149,12 +166,13 @@ bool pm_stand_ins_write(pm_stand_ins *stand_ins, const profmend_link *link, cons
               pm_scratch_write(scratch, place,
                                archive.size ? pm_buffer_bytes(&archive) : rewritten(source, 0, link), error);
     pm_buffer_free(&archive);
-    if (!ok)
+    const char *target = ok ? reach(stand_ins, scratch, place, error) : NULL;
+    if (!target)
       return false;
+    source->stand_in = pm_scratch_path(scratch, place);
     PM_PUSH(arena, stand_ins->replaced, source->path);
     PM_PUSH(arena, *arguments,
-            pm_arena_format(arena, "--remap-inputs=%s=%s", pattern_for(arena, source->path),
-                            pm_scratch_path(scratch, place)));
+            pm_arena_format(arena, "--remap-inputs=%s=%s", pattern_for(arena, source->path), target));
   }
   return true;
 }

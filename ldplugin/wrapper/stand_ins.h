@@ -10,7 +10,8 @@
 typedef struct pm_source {
   const char *path; /* As lld spells it. */
   profmend_input *input;
-  size_t *modules; /* For each member, its index in the stage plus one, or 0 when it was not chosen. */
+  size_t *modules;      /* For each member, its index in the stage plus one, or 0 when it was not chosen. */
+  const char *stand_in; /* The path of the file that lld reads in its place, or NULL. */
 } pm_source;
 
 /* Set `arena` and zero the rest. */

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "profmend/input.h"
 #include "support/vector.h"
 
 static const uint8_t magic[] = {'B', 'C', 0xc0, 0xde};
@@ -223,6 +224,22 @@ bool pm_bitcode_split(pm_bytes bytes, pm_bitcode *bitcode, pm_error *error) {
         bitcode->modules[i].strings = (pm_bytes){start, (size_t)(end - start)};
   }
   return bitcode->count || pm_fail(error, "bitcode holds no module");
+}
+
+bool pm_bitcode_check_version(const pm_bitcode *bitcode, pm_error *error) {
+  return bitcode->llvm_major <= PROFMEND_LLVM_MAJOR ||
+         pm_fail(error,
+                 "its bitcode is from LLVM %u, which is newer than this profmend's LLVM %d. Compile with "
+                 "clang %d, or build profmend with -DPROFMEND_LLVM_CONFIG=llvm-config-%u",
+                 bitcode->llvm_major, PROFMEND_LLVM_MAJOR, PROFMEND_LLVM_MAJOR, bitcode->llvm_major);
+}
+
+/* The writer's name comes first, so it is known even where the rest cannot be read. */
+bool profmend_bitcode_check_version(profmend_bytes bitcode, profmend_error *error) {
+  pm_bitcode split;
+  pm_error ignored;
+  pm_bitcode_split(bitcode, &split, &ignored);
+  return pm_bitcode_check_version(&split, error);
 }
 
 void pm_bitcode_append(pm_buffer *file, const pm_bitcode_module *module) {

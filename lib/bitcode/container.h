@@ -26,6 +26,9 @@ typedef struct pm_bitcode {
 /* The result points into `bytes`. */
 bool pm_bitcode_split(pm_bytes bytes, pm_bitcode *bitcode, pm_error *error);
 
+/* Fails, naming the cure, when the writer is a later LLVM than profmend's. */
+bool pm_bitcode_check_version(const pm_bitcode *bitcode, pm_error *error);
+
 /* Adds a module to a bitcode file, which an empty buffer starts. LLVM rebuilds the symbol table that such a
  * file lacks. */
 void pm_bitcode_append(pm_buffer *file, const pm_bitcode_module *module);

@@ -1,6 +1,7 @@
 /* The object that carries shapes must leave the rest of a link as it was, and an object that says nothing
  * does not: linkers make the stack executable unless every object has a .note.GNU-stack, and keep a feature
- * such as IBT or BTI only when every object claims it. Having no code, this one can claim them all. */
+ * such as IBT or BTI only when every object claims it. Having no code, this one can claim them all. On
+ * AArch64 all objects must also name the same pointer authentication ABI, which is taken from the model. */
 #include "profmend/input.h"
 
 #include <errno.h>
@@ -21,6 +22,15 @@ profmend_bytes profmend_object_bitcode(profmend_bytes object) {
   bool is_fat = elf && pm_elf_find(elf, ".llvm.lto", NULL, &header);
   elf_end(elf);
   return is_fat ? pm_elf_stored(object, &header) : (pm_bytes){0};
+}
+
+bool profmend_object_has_probes(profmend_bytes object) {
+  Elf *elf = pm_elf_open(object);
+  GElf_Shdr header;
+  bool has_probes = elf && (pm_elf_find(elf, ".pseudo_probe_desc", NULL, &header) ||
+                            pm_elf_find(elf, ".pseudo_probe", NULL, &header));
+  elf_end(elf);
+  return has_probes;
 }
 
 bool profmend_object_is_native(profmend_bytes object) {
@@ -58,7 +68,24 @@ typedef struct feature_note {
   uint32_t name_size, size, type;
   uint32_t name; /* Four letters, as a word that libelf will put in the file's byte order. */
   uint32_t property, property_size, features, padding;
+  uint32_t pauth[6]; /* The model's property, if it has one: type, size, platform and version. */
 } feature_note;
+
+static bool copy_pauth_property(Elf *model, pm_bytes model_bytes, bool is_little_endian, feature_note *note) {
+  static const uint8_t starts[2][8] = {{0xc0, 0, 0, 1, 0, 0, 0, 16}, {1, 0, 0, 0xc0, 16, 0, 0, 0}};
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = pm_elf_find(model, PROPERTY_SECTION, section, &header));) {
+    pm_bytes claims = pm_elf_stored(model_bytes, &header);
+    for (size_t at = 0; at + sizeof note->pauth <= claims.size; at += sizeof *starts) {
+      if (memcmp(claims.data + at, starts[is_little_endian], sizeof *starts) != 0)
+        continue;
+      Elf_Data words = {note->pauth, ELF_T_WORD, EV_CURRENT, sizeof note->pauth, 0, 0};
+      memcpy(note->pauth, claims.data + at, sizeof note->pauth);
+      return gelf_xlatetom(model, &words, &words, is_little_endian ? ELFDATA2LSB : ELFDATA2MSB);
+    }
+  }
+  return false;
+}
 
 /* On a machine whose features are not known here, the model's own claims are the next best thing. */
 static bool add_properties(writer *out, Elf *model, pm_bytes model_bytes, const GElf_Ehdr *header,
@@ -81,6 +108,9 @@ static bool add_properties(writer *out, Elf *model, pm_bytes model_bytes, const 
                      .property = is_x86 ? GNU_PROPERTY_X86_FEATURE_1_AND : GNU_PROPERTY_AARCH64_FEATURE_1_AND,
                      .property_size = sizeof note->features,
                      .features = UINT32_MAX};
+  if (!is_x86 && alignment == 8 &&
+      copy_pauth_property(model, model_bytes, header->e_ident[EI_DATA] == ELFDATA2LSB, note))
+    note->size += sizeof note->pauth;
   return add_section(out, section, ELF_T_WORD, note, offsetof(feature_note, property) + note->size);
 }
 

@@ -21,7 +21,6 @@
 #include "ir/metadata.h"
 #include "ir/promotion.h"
 #include "ir/summary.h"
-#include "profile/summary.h"
 #include "stage/slice.h"
 
 static const char descriptors_key[] = "llvm.pseudo_probe_desc";
@@ -38,9 +37,11 @@ typedef struct applier {
   pm_arena *arena;
   pm_module *module;
   const pm_profile *slice;
+  const pm_llvm_options *options;
   pm_profile *views; /* One root for each function with samples: what the loader is given. */
   pm_frames frames;
   LLVMDIBuilderRef builder;
+  uint64_t hot_count;
   bool had_profile, keeps_history;
   pm_map checksums, defined; /* By GUID. */
   PM_VECTOR(sampled) functions;
@@ -130,8 +131,7 @@ static void finish_function(applier *self, const sampled *function) {
     return;
   if (self->keeps_history)
     pm_outline_profile_targets(self->arena, self->slice->names, outline, function->base);
-  pm_outline_request_imports(self->arena, outline, root, &self->defined,
-                             pm_summary_threshold(&self->slice->summary, PM_CUTOFF_HOT));
+  pm_outline_request_imports(self->arena, outline, root, &self->defined, self->hot_count);
 }
 
 static bool annotate(applier *self, bool is_flow_sensitive, pm_error *error) {
@@ -150,7 +150,7 @@ static bool annotate(applier *self, bool is_flow_sensitive, pm_error *error) {
   PM_EACH_DEFINITION (function, ir)
     prepare_function(self, function);
   LLVMDisposeDIBuilder(self->builder);
-  if (!pm_module_load_profile(self->module, self->views, is_flow_sensitive, error))
+  if (!pm_module_load_profile(self->module, self->views, is_flow_sensitive, self->options, error))
     return false;
   PM_EACH (function, self->functions)
     finish_function(self, function);
@@ -166,7 +166,7 @@ static void add_digest(pm_arena *arena, const pm_module *module, pm_key digest) 
 }
 
 static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice, const pm_request *request,
-                    pm_error *error) {
+                    const pm_llvm_options *options, pm_error *error) {
   bool has_probes = LLVMGetNamedMetadataNumOperands(module->ir, descriptors_key);
   bool is_flow_sensitive = request->fs_encoding != PM_FS_NONE || (slice && slice->kind.is_flow_sensitive);
   if (!has_probes && pm_module_has_fs_discriminators(module->ir) != is_flow_sensitive)
@@ -174,8 +174,12 @@ static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
   add_digest(arena, module, request->digest);
   if (!slice)
     return true;
-  applier self = {
-      .arena = arena, .module = module, .slice = slice, .keeps_history = !request->forgets_promotions};
+  applier self = {.arena = arena,
+                  .module = module,
+                  .slice = slice,
+                  .options = options,
+                  .hot_count = pm_llvm_options_for_fitting(options, slice).hot,
+                  .keeps_history = !request->forgets_promotions};
   self.frames = (pm_frames){.arena = arena,
                             .names = slice->names,
                             .context = module->context,
@@ -184,9 +188,10 @@ static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
   return annotate(&self, is_flow_sensitive, error);
 }
 
-bool pm_module_apply(pm_module *module, const pm_profile *slice, const pm_request *request, pm_error *error) {
+bool pm_module_apply(pm_module *module, const pm_profile *slice, const pm_request *request,
+                     const pm_llvm_options *options, pm_error *error) {
   pm_arena *arena = pm_arena_new();
-  bool ok = rewrite(arena, module, slice, request, error);
+  bool ok = rewrite(arena, module, slice, request, options, error);
   pm_arena_free(arena);
   return ok;
 }

@@ -25,11 +25,14 @@ static bool put_on_standard_input(const pm_profile *profile, pm_error *error) {
 }
 
 bool pm_module_load_profile(pm_module *module, const pm_profile *profile, bool is_flow_sensitive,
-                            pm_error *error) {
+                            const pm_llvm_options *options, pm_error *error) {
   pm_backend_options shared =
       pm_backend_options_for(true, false, is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE);
   for (const char *const *option = shared.list; *option; option++)
     pm_llvm_option(*option);
+  PM_EACH (option, *options)
+    pm_llvm_option(*option);
+  pm_llvm_option("-profile-isfs=false"); /* The views hold no flow-sensitive bits. */
   pm_llvm_option("-sample-profile-file=-");
   pm_llvm_option("-disable-sample-loader-inlining");
   /* It would erase promotion history where this context is cold, and another may be hot. */

@@ -41,11 +41,8 @@ static void keep_first_error(LLVMDiagnosticInfoRef diagnostic, void *user) {
 
 bool pm_module_open(pm_module *module, const pm_bitcode *bitcode, uint32_t index, pm_error *error) {
   *module = (pm_module){.context = LLVMContextCreate(), .lto = bitcode->modules[index].lto};
-  if (bitcode->llvm_major > PROFMEND_LLVM_MAJOR)
-    return pm_fail(error,
-                   "its bitcode is from LLVM %u, which is newer than this profmend's LLVM %d. Compile with "
-                   "clang %d, or build profmend with -DPROFMEND_LLVM_CONFIG=llvm-config-%u",
-                   bitcode->llvm_major, PROFMEND_LLVM_MAJOR, PROFMEND_LLVM_MAJOR, bitcode->llvm_major);
+  if (!pm_bitcode_check_version(bitcode, error))
+    return false;
   if (!bitcode->modules[index].has_types)
     return pm_fail(error, "holds only a summary for the thin link. Give profmend the whole object");
   LLVMContextSetDiagnosticHandler(module->context, keep_first_error, &module->diagnosis);

@@ -2,7 +2,6 @@
 
 #include "preinline/policy.h"
 #include "profile/edit.h"
-#include "profile/summary.h"
 
 /* A root without samples says that its code is cold, so it needs both a record and some code. */
 static bool says_anything(const pm_account *account) {
@@ -28,14 +27,15 @@ static pm_profile *gather_roots(const pm_fitter *fitter, const pm_profile *input
 }
 
 pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_program *program,
-                           pm_findings *findings) {
+                           pm_fit_options options, pm_findings *findings) {
   pm_fitter fitter = {.arena = arena,
                       .scratch = pm_arena_new(),
                       .program = program,
                       .findings = findings,
                       .kind = profile->kind,
-                      .hot = pm_summary_threshold(&profile->summary, PM_CUTOFF_HOT),
-                      .cold = pm_summary_threshold(&profile->summary, PM_CUTOFF_COLD)};
+                      .hot = options.hot,
+                      .cold = options.cold,
+                      .never_inlines = options.never_inlines};
   pm_accounts_open(&fitter, profile);
   pm_contexts_place(&fitter);
   pm_profile *result = gather_roots(&fitter, profile);

@@ -6,6 +6,12 @@
 #include "profile/profile.h"
 #include "shape/program.h"
 
+/* How LLVM's backends will treat the profile. */
+typedef struct pm_fit_options {
+  uint64_t hot, cold; /* Thresholds of counts. */
+  bool never_inlines; /* Their loader inlines nothing. */
+} pm_fit_options;
+
 /* Takes apart what pm_match returned, and builds from its pieces a nested profile with the same summary:
  *
  * - Each body that is already inlined has a context wherever its host has one and is known to call it.
@@ -18,4 +24,4 @@
  *
  * Reads the statuses in `findings`, fills its `preinlined` and `promotions`, and lowers `fs_kept`. */
 pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_program *program,
-                           pm_findings *findings);
+                           pm_fit_options options, pm_findings *findings);

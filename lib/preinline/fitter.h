@@ -27,6 +27,7 @@ typedef struct pm_fitter {
   pm_findings *findings;
   pm_profile_kind kind; /* Of the input. */
   uint64_t hot, cold;   /* Thresholds of counts. */
+  bool never_inlines;
   pm_map accounts_by_guid;
   pm_graph accounts;
 } pm_fitter;

@@ -93,7 +93,7 @@ static bool loader_promotes(const pm_fitter *fitter, const pm_candidate *candida
 static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_candidate *candidate) {
   const pm_definition *definition = candidate->callee->definition;
   const pm_cost *call = pm_body_cost(candidate->host_code, candidate->site);
-  if (!call || !definition || !definition->can_inline || candidate->callee == root ||
+  if (fitter->never_inlines || !call || !definition || !definition->can_inline || candidate->callee == root ||
       candidate->depth > DEPTH_LIMIT)
     return false;
   if (call->call_type)

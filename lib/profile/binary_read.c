@@ -266,6 +266,21 @@ static void read_section(reader *self, uint64_t type, uint64_t flags) {
     reject(self, "bytes are left over at the end of the section");
 }
 
+/* A flag may change how a section is laid out, or what its counts mean. Sections of unknown types are
+ * skipped, as LLVM skips them. */
+static uint64_t unknown_flags(uint64_t type, uint64_t flags) {
+  static const uint32_t known[] = {
+      [PM_SECTION_SUMMARY] = PM_SUMMARY_PARTIAL | PM_SUMMARY_CONTEXT_SENSITIVE | PM_SUMMARY_FLOW_SENSITIVE |
+                             PM_SUMMARY_PREINLINED | PM_SUMMARY_VTABLES,
+      [PM_SECTION_NAMES] = PM_NAMES_MD5 | PM_NAMES_FIXED_WIDTH | PM_NAMES_UNIQUE,
+      [PM_SECTION_OFFSETS] = PM_OFFSETS_ORDERED,
+      [PM_SECTION_METADATA] = PM_METADATA_CHECKSUMS | PM_METADATA_ATTRIBUTES,
+      [PM_SECTION_PROFILES] = 0,
+  };
+  bool is_known = type == PM_SECTION_PROFILES || (type >= PM_SECTION_SUMMARY && type <= PM_SECTION_CONTEXTS);
+  return is_known ? flags & ~((uint64_t)known[type] << 32 | PM_SECTION_COMPRESSED | PM_SECTION_FLAT) : 0;
+}
+
 /* Points the cursor at what its section unpacks to, which the caller frees. */
 static uint8_t *unpack(reader *self) {
   uLongf size = pm_cursor_uleb(&self->in);
@@ -310,6 +325,12 @@ static bool read_sections(reader *self, pm_bytes file, pm_error *error) {
                      "offset %" PRIu64 ": a section of %" PRIu64 " bytes runs past the end of the file "
                      "at %zu: truncated or damaged",
                      offset, size, file.size);
+    if (unknown_flags(type, flags))
+      return pm_fail(
+          error,
+          "offset %" PRIu64 ": a section of type %" PRIu64 " has the unknown flags 0x%" PRIx64
+          "; convert the profile with `llvm-profdata merge --sample --text` of the LLVM that wrote it",
+          offset, type, unknown_flags(type, flags));
     self->in = pm_cursor_over((pm_bytes){file.data + offset, size});
     uint8_t *unpacked = size && flags & PM_SECTION_COMPRESSED ? unpack(self) : NULL;
     /* An empty section of metadata still says, by its flags, whether locations are probes. */

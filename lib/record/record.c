@@ -16,6 +16,7 @@
 #include "support/file.h"
 #include "support/folder.h"
 #include "support/install.h"
+#include "support/outputs.h"
 #include "support/process.h"
 
 enum { DEFAULT_OVERHEAD = 50 };
@@ -33,24 +34,37 @@ static const char *shapes_path(const pm_recording *recording, const char *profil
 }
 
 /* A long run must not be lost to a mistyped path. */
-static bool check_output(const pm_recording *recording, const char *path, char *const *command,
-                         pm_error *error) {
+static bool check_writable(const pm_recording *recording, const char *path, pm_error *error) {
   struct stat status;
   bool exists = !stat(path, &status);
   if (!strcmp(path, "-") || !*path || (exists && !S_ISREG(status.st_mode)))
     return pm_fail(error, "'%s': expected the path of a regular file", path);
-  if (access(dirname(pm_arena_string(recording->arena, path)), W_OK | X_OK))
-    return pm_fail(error, "%s: cannot write: %s", path, strerror(errno));
+  return !access(dirname(pm_arena_string(recording->arena, path)), W_OK | X_OK) ||
+         pm_fail(error, "%s: cannot write: %s", path, strerror(errno));
+}
+
+/* Where a run goes that cannot be appended. */
+static const char *path_aside(const pm_recording *recording) {
+  return pm_arena_format(recording->arena, "%s.new", recording->options->output);
+}
+
+static bool check_outputs(const pm_recording *recording, char *const *command, pm_error *error) {
+  const profmend_record_options *options = recording->options;
+  const char *aside = options->appends ? path_aside(recording) : NULL;
+  pm_paths outputs = PM_PATHS(options->output, shapes_path(recording, options->output), options->raw_output,
+                              aside, aside ? shapes_path(recording, aside) : NULL);
+  pm_paths inputs = {0};
+  PM_PUSH(recording->arena, inputs, options->binary);
   for (; *command; command++)
-    if (!pm_output_check(path, *command, error))
-      return false;
-  return !recording->options->binary || pm_output_check(path, recording->options->binary, error);
+    PM_PUSH(recording->arena, inputs, *command);
+  return check_writable(recording, options->output, error) &&
+         (!options->raw_output || check_writable(recording, options->raw_output, error)) &&
+         pm_outputs_check(outputs, inputs, error) && pm_outputs_check_for_code(outputs, error);
 }
 
 static bool prepare(pm_recording *recording, char *const *command, pm_error *error) {
   const profmend_record_options *options = recording->options;
-  if (!check_output(recording, options->output, command, error) ||
-      (options->raw_output && !check_output(recording, options->raw_output, command, error)))
+  if (!check_outputs(recording, command, error))
     return false;
   if (options->binary && access(options->binary, R_OK))
     return pm_fail(error, "%s: cannot read: %s", options->binary, strerror(errno));
@@ -128,8 +142,7 @@ static bool add_to_earlier(pm_recording *recording, pm_error *error) {
     recording->shapes = recording->earlier_shapes;
     return true;
   }
-  const char *output = recording->options->output,
-             *aside = pm_arena_format(recording->arena, "%s.new", output);
+  const char *output = recording->options->output, *aside = path_aside(recording);
   return save(recording, aside, error) &&
          pm_fail(error, "%s is a profile of other code, and was left as it is. This run's profile is in %s",
                  output, aside);

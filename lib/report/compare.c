@@ -8,6 +8,7 @@
 #include "report/words.h"
 #include "support/file.h"
 #include "support/hash.h"
+#include "support/outputs.h"
 
 typedef struct function {
   const pm_name *name;
@@ -151,7 +152,7 @@ bool profmend_compare(const char *first, const char *second, size_t top, const c
                       profmend_error *error) {
   pm_arena *arena = pm_arena_new();
   pm_buffer text = {0};
-  bool ok = pm_output_check(output, first, error) && pm_output_check(output, second, error) &&
+  bool ok = pm_outputs_check(PM_PATHS(output), PM_PATHS(first, second), error) &&
             compare(arena, (const char *const[]){first, second}, top, &text, error) &&
             pm_file_write(output, pm_buffer_bytes(&text), error);
   pm_buffer_free(&text);

@@ -5,13 +5,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "stage/pool.h"
 #include "support/file.h"
+#include "support/folder.h"
 
 enum { PRUNE_INTERVAL = 10 * 60, LIFETIME = 7 * 24 * 60 * 60 };
 
@@ -23,14 +23,6 @@ static pm_key add_file_identity(pm_key key, const char *path) {
   return pm_key_join(key, (pm_key){(uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec});
 }
 
-static void make_folders(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = 0;
-    mkdir(path, 0777);
-    *slash = '/';
-  }
-}
-
 void pm_cache_open(pm_cache *cache, pm_arena *arena, const char *folder) {
   pm_key tools = pm_key_add_text((pm_key){0}, PROFMEND_VERSION);
   tools = add_file_identity(tools, pm_library_path(arena));
@@ -38,7 +30,7 @@ void pm_cache_open(pm_cache *cache, pm_arena *arena, const char *folder) {
   tools = add_file_identity(
       tools, pm_arena_format(arena, PROFMEND_LLVM_LIBDIR "/libLLVM-%d.so", PROFMEND_LLVM_MAJOR));
   *cache = (pm_cache){.arena = arena, .folder = folder, .tools = tools};
-  make_folders(pm_arena_format(arena, "%s/", folder));
+  pm_folder_make_parents(arena, pm_arena_format(arena, "%s/", folder));
 }
 
 static const char *entry_path(const pm_cache *cache, pm_key key) {
@@ -93,12 +85,12 @@ static int compare_newest_first(const void *a, const void *b) {
                                      : PM_COMPARE(right.tv_nsec, left.tv_nsec);
 }
 
-/* The library's entries and those of ld.profmend, finished or not. */
+/* Finished or not. */
 static bool is_entry(const char *name) {
-  enum { DIGITS = 16 };
-  const char *dash = strchr(name, '-');
-  return (!fnmatch("profmend-*", name, 0) || !fnmatch("lld-*", name, 0)) &&
-         strspn(dash + 1, "0123456789abcdef") >= DIGITS;
+  static const char prefix[] = "profmend-";
+  enum { DIGITS = 32 };
+  return !strncmp(name, prefix, strlen(prefix)) &&
+         strspn(name + strlen(prefix), "0123456789abcdef") >= DIGITS;
 }
 
 static bool is_due(const pm_cache *cache) {

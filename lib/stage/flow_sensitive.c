@@ -66,6 +66,21 @@ pm_fs_encoding pm_profile_settle_discriminators(pm_profile *profile, bool is_wan
   return seen.bits > PM_FS_BASE_MASK && !(seen.bits & COUNTED_BITS) ? PM_FS_HASHED : PM_FS_COUNTED;
 }
 
+static void keep_base(pm_location *location, void *user) {
+  (void)user;
+  location->discriminator &= PM_FS_BASE_MASK;
+}
+
+void pm_profile_fold(pm_profile *profile) {
+  if (!profile->kind.is_flow_sensitive)
+    return;
+  PM_EACH (root, profile->roots) {
+    visit(*root, keep_base, NULL);
+    pm_context_sort(profile->arena, *root);
+  }
+  profile->kind.is_flow_sensitive = false;
+}
+
 typedef struct tally {
   uint64_t samples, with_bits;
 } tally;

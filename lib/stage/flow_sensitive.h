@@ -9,6 +9,9 @@
  * `is_wanted` says that the user asked for a flow-sensitive build. */
 pm_fs_encoding pm_profile_settle_discriminators(pm_profile *profile, bool is_wanted);
 
+/* Makes a flow-sensitive profile an ordinary one. */
+void pm_profile_fold(pm_profile *profile);
+
 typedef PM_VECTOR(pm_context *) pm_roots;
 
 /* Folds the flow-sensitive bits of every root of `mended` whose machine code cannot be like that which was

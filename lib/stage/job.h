@@ -9,12 +9,12 @@ enum { PM_WORKER_SOCKET = 3 };
 
 typedef enum pm_job_kind { PM_JOB_SCAN = 1, PM_JOB_APPLY } pm_job_kind;
 
-/* The bitcode follows, then the slice. */
+/* The bitcode follows, then the slice, then the user's LLVM options. */
 typedef struct pm_request {
   uint32_t kind;
   uint16_t fs_encoding;        /* That of the backends. */
   uint16_t forgets_promotions; /* For tests. */
-  uint64_t bitcode_size, slice_size;
+  uint64_t bitcode_size, slice_size, options_size;
   pm_key digest; /* For the module to carry. */
 } pm_request;
 

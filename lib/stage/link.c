@@ -9,7 +9,8 @@ static bool start(profmend_link *link, pm_error *error) {
     PM_EACH (module, link->modules)
       module->content = pm_key_of(module->bitcode);
   }
-  return pm_options_check(&link->options, error) && pm_stage_open_sources(link, error);
+  return pm_options_check(&link->options, error) && profmend_link_check_files(link, error) &&
+         pm_stage_open_sources(link, error);
 }
 
 static bool mend(profmend_link *link, pm_error *error) {
@@ -32,7 +33,8 @@ bool profmend_link_run(profmend_link *link, profmend_error *error) {
   if (ok && !pm_stage_recall(link)) {
     ok = mend(link, error) && pm_stage_apply(link, error);
     if (ok) {
-      pm_stage_store_shapes(link);
+      if (!link->is_relocatable)
+        pm_stage_store_shapes(link);
       pm_stage_remember(link);
     }
   }
@@ -76,6 +78,26 @@ bool profmend_link_option(profmend_link *link, const char *option, profmend_erro
   if (strncmp(option, "jobs=", strlen("jobs=")) != 0 && strncmp(option, "cache", strlen("cache")) != 0)
     link->request = pm_key_add_text(link->request, option);
   return pm_options_set(link->arena, &link->options, option, error);
+}
+
+void profmend_link_llvm_option(profmend_link *link, const char *option) {
+  if (pm_llvm_options_add(link->arena, &link->llvm_options, option))
+    link->request = pm_key_add_text(link->request, option);
+}
+
+void profmend_link_set_output(profmend_link *link, const char *path, bool is_relocatable) {
+  link->output = pm_arena_string(link->arena, path);
+  link->is_relocatable = is_relocatable;
+  link->request = pm_key_add_number(pm_key_add_text(link->request, path), is_relocatable);
+  profmend_link_note_output(link, path);
+}
+
+void profmend_link_note_input(profmend_link *link, const char *path) {
+  PM_PUSH(link->arena, link->other_inputs, pm_arena_string(link->arena, path));
+}
+
+void profmend_link_note_output(profmend_link *link, const char *path) {
+  PM_PUSH(link->arena, link->other_outputs, pm_arena_string(link->arena, path));
 }
 
 size_t profmend_link_add(profmend_link *link, const char *name, profmend_bytes bitcode) {

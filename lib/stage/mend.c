@@ -33,7 +33,8 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
     return false;
 
   pm_profile *matched = pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings);
-  link->mended = pm_profile_fit(link->arena, matched, link->program, &link->findings);
+  link->mended = pm_profile_fit(link->arena, matched, link->program,
+                                pm_llvm_options_for_fitting(&link->llvm_options, matched), &link->findings);
   link->is_preinlined = link->mended->kind.is_preinlined;
   pm_roots folded = pm_profile_fold_changed(link->mended, link->profile, &link->findings);
   if (link->options.emit)

@@ -7,6 +7,7 @@ typedef struct step {
   pm_job *jobs;
   pm_key *keys;
   pm_jobs pending;
+  pm_buffer llvm_options;
 } step;
 
 static step new_step(profmend_link *link) {
@@ -21,7 +22,10 @@ static void add_job(profmend_link *link, step *self, uint32_t index, pm_request 
   if (!module->bitcode.size || pm_cache_get(&link->cache, self->keys[index], &job->result))
     return;
   slice.data = pm_arena_copy(link->arena, slice.data, slice.size);
-  *job = (pm_job){.request = request, .bitcode = module->bitcode, .slice = slice};
+  *job = (pm_job){.request = request,
+                  .bitcode = module->bitcode,
+                  .slice = slice,
+                  .llvm_options = pm_buffer_bytes(&self->llvm_options)};
   PM_PUSH(link->arena, self->pending, job);
 }
 
@@ -78,15 +82,18 @@ bool pm_stage_apply(profmend_link *link, pm_error *error) {
   }
 
   step applying = new_step(link);
+  pm_llvm_options_write(&link->llvm_options, &applying.llvm_options);
   for (uint32_t i = 0; i < link->modules.count; i++) {
     link->slice.size = 0;
     pm_key digest = link->slicer
                         ? pm_slicer_cut(link->slicer, link->modules.items[i].linked.scan, &link->slice)
                         : (pm_key){0};
+    digest = pm_key_join(digest, pm_key_of(pm_buffer_bytes(&applying.llvm_options)));
     pm_request request = pm_apply_request(digest, link->fs_encoding, link->options.forgets_promotions);
     add_job(link, &applying, i, request, pm_buffer_bytes(&link->slice));
   }
   run_jobs(link, &applying);
+  pm_buffer_free(&applying.llvm_options);
   for (uint32_t i = 0; i < link->modules.count; i++) {
     pm_link_module *module = &link->modules.items[i];
     if (applying.jobs[i].failure)

@@ -10,15 +10,17 @@ static bool refuse_unknown(const char *path, pm_error *error) {
 }
 
 bool profmend_link_add_file(profmend_link *link, const char *path, profmend_error *error) {
-  profmend_input *input =
-      pm_output_check(link->options.emit, path, error) ? profmend_input_open(path, error) : NULL;
+  profmend_input *input = profmend_input_open(path, error);
   if (!input)
     return false;
   PM_PUSH(link->arena, link->opened, input);
+  profmend_link_note_input(link, path);
   for (const profmend_member *member = input->members; member < input->members + input->member_count;
        member++) {
     pm_bytes bitcode = profmend_object_bitcode(member->bytes);
     size_t index = profmend_link_add(link, member->label, bitcode);
+    if (strcmp(member->path, path) != 0)
+      profmend_link_note_input(link, member->path);
     if (pm_scan_detect(member->bytes))
       link->modules.items[index].stored_scan = member->bytes;
     else if (!bitcode.size && !input->is_archive && !profmend_object_is_native(member->bytes))
@@ -32,7 +34,7 @@ bool profmend_link_add_file(profmend_link *link, const char *path, profmend_erro
 static bool transform(const char *object, pm_job job, pm_bytes otherwise, const char *output,
                       pm_error *error) {
   pm_file file;
-  if (!pm_output_check(output, object, error) || !pm_file_open(&file, object, error))
+  if (!pm_outputs_check(PM_PATHS(output), PM_PATHS(object), error) || !pm_file_open(&file, object, error))
     return false;
   pm_pool pool = {.arena = pm_arena_new()};
   job.bitcode = profmend_object_bitcode(file.bytes);
@@ -73,7 +75,8 @@ bool profmend_apply(const char *object, const char *slice, bool is_flow_sensitiv
                     profmend_error *error) {
   pm_names names = {.arena = pm_arena_new()};
   pm_file file = {0};
-  bool ok = !slice || (pm_output_check(output, slice, error) && read_slice(&names, slice, &file, error));
+  bool ok = !slice || (pm_outputs_check(PM_PATHS(output), PM_PATHS(slice), error) &&
+                       read_slice(&names, slice, &file, error));
   pm_request request =
       pm_apply_request(pm_key_of(file.bytes), is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE, false);
   ok = ok &&
@@ -87,11 +90,13 @@ bool profmend_join_slices(const char *const *slices, size_t count, const char *o
                           profmend_error *error) {
   pm_names names = {.arena = pm_arena_new()};
   pm_profile *joined = NULL;
-  bool ok = count || pm_fail(error, "%s: no slices to join", output);
+  bool ok =
+      (count || pm_fail(error, "%s: no slices to join", output)) &&
+      pm_outputs_check(PM_PATHS(output), (pm_paths){(const char **)slices, (uint32_t)count, 0}, error) &&
+      pm_outputs_check_for_code(PM_PATHS(output), error);
   for (size_t i = 0; ok && i < count; i++) {
     pm_file file = {0};
-    pm_profile *slice =
-        pm_output_check(output, slices[i], error) ? read_slice(&names, slices[i], &file, error) : NULL;
+    pm_profile *slice = read_slice(&names, slices[i], &file, error);
     pm_file_close(&file);
     ok = slice;
     if (ok)
@@ -110,7 +115,7 @@ bool profmend_extract_shapes(const char *binary, const char *output, profmend_er
   pm_names names = {.arena = pm_arena_new()};
   pm_shapes shapes = {0};
   pm_buffer bytes = {0};
-  bool ok = pm_output_check(output, binary, error) &&
+  bool ok = pm_outputs_check(PM_PATHS(output), PM_PATHS(binary), error) &&
             pm_old_shapes_load(names.arena, &names, binary, &shapes, error);
   if (ok)
     pm_shapes_write(&shapes, &bytes);

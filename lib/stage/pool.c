@@ -89,10 +89,12 @@ static void assign(pm_pool *pool, worker *self, pm_job *job) {
   self->job = job;
   job->request.bitcode_size = job->bitcode.size;
   job->request.slice_size = job->slice.size;
+  job->request.options_size = job->llvm_options.size;
   /* A worker that stops reading may have said why, which `collect` will find. */
   if (!pm_socket_send(self->socket, &job->request, sizeof job->request) ||
       !pm_socket_send(self->socket, job->bitcode.data, job->bitcode.size) ||
-      !pm_socket_send(self->socket, job->slice.data, job->slice.size))
+      !pm_socket_send(self->socket, job->slice.data, job->slice.size) ||
+      !pm_socket_send(self->socket, job->llvm_options.data, job->llvm_options.size))
     shutdown(self->socket, SHUT_WR);
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct pm_job {
   pm_request request;
-  pm_bytes bitcode, slice;
+  pm_bytes bitcode, slice, llvm_options;
   pm_bytes result;
   const char *failure; /* Why there is no result. */
 } pm_job;

@@ -1,7 +1,7 @@
 /* Rename files on the way into matching; reports and the gate on the way out. */
 #include "profmend/offline.h"
-#include "stage/renames.h"
 #include "report/report.h"
+#include "stage/renames.h"
 #include "stage/stage.h"
 
 static profmend_report_format report_format(const profmend_link *link) {
@@ -62,6 +62,7 @@ bool profmend_link_report(profmend_link *link, profmend_report_format format, si
 bool profmend_link_explain(profmend_link *link, const char *function, const char *output,
                            profmend_error *error) {
   link->matching.wants_rows = true;
+  profmend_link_note_output(link, output);
   if (!link->options.profile)
     return pm_fail(error, "explaining a function needs a profile");
   if (!profmend_link_mend(link, error))

@@ -6,10 +6,12 @@
 #include "profmend/link.h"
 #include "profmend/report.h"
 #include "stage/cache.h"
+#include "stage/llvm_options.h"
 #include "stage/options.h"
 #include "stage/pool.h"
 #include "stage/slice.h"
 #include "support/file.h"
+#include "support/outputs.h"
 
 typedef struct pm_link_module {
   const char *name;
@@ -42,7 +44,11 @@ struct profmend_link {
   profmend_listener *listener;
   void *user;
   pm_options options;
-  pm_key request; /* Of the options and resolutions that the result depends on. */
+  pm_llvm_options llvm_options;
+  const char *output; /* The program or library; NULL outside a linker. */
+  bool is_relocatable;
+  pm_paths other_inputs, other_outputs; /* The caller's. */
+  pm_key request;                       /* Of the options and resolutions that the result depends on. */
   PM_VECTOR(pm_link_module) modules;
   PM_VECTOR(profmend_input *) opened;
   PM_VECTOR(pm_source) sources; /* The profile, the binary if there is one, then rename files. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +14,20 @@
 
 #include "support/arena.h"
 
-static bool read_stream(pm_file *file, int descriptor) {
+/* A process may have 65,530 mappings by default, and the linker that we run in needs its share. Files beyond
+ * this many are read instead. */
+enum { MAPPING_LIMIT = 4096 };
+static atomic_int mapping_count;
+
+/* `expected` is the size, or 0 where that is unknown. */
+static bool read_stream(pm_file *file, int descriptor, size_t expected) {
   enum { STEP = 64 << 10 };
   pm_buffer buffer = {0};
   ssize_t got;
   do {
-    got = TEMP_FAILURE_RETRY(read(descriptor, pm_buffer_extend(&buffer, STEP), STEP));
-    buffer.size -= STEP - (got < 0 ? 0 : (size_t)got);
+    size_t step = !expected || buffer.size > expected ? STEP : expected + 1 - buffer.size;
+    got = TEMP_FAILURE_RETRY(read(descriptor, pm_buffer_extend(&buffer, step), step));
+    buffer.size -= step - (got < 0 ? 0 : (size_t)got);
   } while (got > 0 && buffer.size <= PM_FILE_SIZE_LIMIT);
   file->bytes = pm_buffer_bytes(&buffer);
   if (got > 0)
@@ -32,15 +40,19 @@ static bool read_descriptor(pm_file *file, int descriptor) {
   if (fstat(descriptor, &status))
     return false;
   if (!S_ISREG(status.st_mode) || !status.st_size)
-    return read_stream(file, descriptor);
+    return read_stream(file, descriptor, 0);
   if ((uint64_t)status.st_size > PM_FILE_SIZE_LIMIT) {
     errno = EFBIG;
     return false;
   }
+  if (mapping_count >= MAPPING_LIMIT)
+    return read_stream(file, descriptor, (size_t)status.st_size);
   void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (data != MAP_FAILED)
-    *file = (pm_file){{data, (size_t)status.st_size}, true};
-  return data != MAP_FAILED;
+  if (data == MAP_FAILED)
+    return false;
+  *file = (pm_file){{data, (size_t)status.st_size}, true};
+  mapping_count++;
+  return true;
 }
 
 bool pm_file_open(pm_file *file, const char *path, pm_error *error) {
@@ -60,6 +72,7 @@ bool pm_file_open(pm_file *file, const char *path, pm_error *error) {
 }
 
 void pm_file_close(pm_file *file) {
+  mapping_count -= file->is_mapped;
   if (file->is_mapped)
     munmap((void *)file->bytes.data, file->bytes.size);
   else
@@ -72,6 +85,11 @@ bool pm_file_is_regular(const char *path) {
   return !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
+bool pm_file_is_same(const char *first, const char *second) {
+  struct stat a, b;
+  return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 bool pm_descriptor_write(int descriptor, pm_bytes bytes) {
   for (size_t done = 0; done < bytes.size;) {
     ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes.data + done, bytes.size - done));
@@ -82,11 +100,19 @@ bool pm_descriptor_write(int descriptor, pm_bytes bytes) {
   return true;
 }
 
-static bool write_to(const char *path, int flags, pm_bytes bytes) {
-  int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+/* A new file takes the mode of `replaced`, unless that is NULL, and its owner where we may give it away. */
+static bool write_to(const char *path, int flags, const struct stat *replaced, pm_bytes bytes) {
+  int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, replaced ? 0600 : 0666);
   if (descriptor < 0)
     return false;
   bool written = pm_descriptor_write(descriptor, bytes);
+  if (written && replaced) {
+    bool has_group = !fchown(descriptor, replaced->st_uid, replaced->st_gid) ||
+                     !fchown(descriptor, (uid_t)-1, replaced->st_gid);
+    /* What the old group could do is not for another group, beyond what everyone could. */
+    mode_t mode = replaced->st_mode & ALLPERMS;
+    fchmod(descriptor, has_group ? mode : (mode & ~(mode_t)S_IRWXG) | (mode & S_IRWXO) << 3);
+  }
   return !close(descriptor) && written;
 }
 
@@ -99,7 +125,9 @@ static bool replace(pm_arena *arena, const char *path, pm_bytes bytes) {
   if (getentropy(&nonce, sizeof nonce))
     return false;
   const char *temporary = pm_arena_format(arena, "%s.%016" PRIx64 ".tmp", target, nonce);
-  if (write_to(temporary, O_CREAT | O_EXCL, bytes) && !rename(temporary, target))
+  struct stat replaced;
+  if (write_to(temporary, O_CREAT | O_EXCL, stat(target, &replaced) ? NULL : &replaced, bytes) &&
+      !rename(temporary, target))
     return true;
   int cause = errno;
   unlink(temporary);
@@ -114,19 +142,11 @@ bool pm_file_write(const char *path, pm_bytes bytes, pm_error *error) {
   if (!strcmp(path, "-"))
     ok = pm_descriptor_write(STDOUT_FILENO, bytes);
   else if (!stat(path, &status) && !S_ISREG(status.st_mode))
-    ok = write_to(path, 0, bytes);
+    ok = write_to(path, 0, NULL, bytes);
   else
     ok = replace(arena, path, bytes);
   if (!ok)
     pm_fail(error, "%s: cannot write: %s", path, strerror(errno));
   pm_arena_free(arena);
   return ok;
-}
-
-bool pm_output_check(const char *output, const char *input, pm_error *error) {
-  struct stat written, read;
-  if (!output || stat(output, &written) || stat(input, &read) || !S_ISREG(written.st_mode) ||
-      written.st_dev != read.st_dev || written.st_ino != read.st_ino)
-    return true;
-  return pm_fail(error, "%s: the output would replace the input; give it another name", output);
 }

@@ -12,17 +12,19 @@ typedef struct pm_file {
   bool is_mapped;
 } pm_file;
 
-/* Maps a regular file, or reads a pipe to its end. Closing a zeroed or failed pm_file does nothing. */
+/* Maps or reads a regular file, or reads a pipe to its end. Closing a zeroed or failed pm_file does nothing.
+ */
 bool pm_file_open(pm_file *file, const char *path, pm_error *error);
 void pm_file_close(pm_file *file);
 
-/* Replaces the file whole or not at all. "-" is standard output; devices and pipes are written in place. */
+/* Replaces the file whole or not at all, and keeps its mode. "-" is standard output; devices and pipes are
+ * written in place. */
 bool pm_file_write(const char *path, pm_bytes bytes, pm_error *error);
 
 bool pm_file_is_regular(const char *path);
 
+/* Whether two paths lead to one file that exists. */
+bool pm_file_is_same(const char *first, const char *second);
+
 /* Writes all the bytes to a descriptor, or returns false with errno set. */
 bool pm_descriptor_write(int descriptor, pm_bytes bytes);
-
-/* Fails when writing `output` would replace the file `input`. `output` may be NULL. */
-bool pm_output_check(const char *output, const char *input, pm_error *error);

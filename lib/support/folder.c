@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const char *pm_folder_make_temporary(pm_arena *arena, pm_error *error) {
   const char *parent = getenv("TMPDIR");
@@ -15,6 +16,15 @@ const char *pm_folder_make_temporary(pm_arena *arena, pm_error *error) {
     pm_fail(error, "%s: cannot make a temporary folder: %s. Set TMPDIR to another place", parent,
             strerror(errno));
   return path;
+}
+
+void pm_folder_make_parents(pm_arena *arena, const char *path) {
+  char *copy = pm_arena_string(arena, path);
+  for (char *slash = strchr(copy + (*copy == '/'), '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = 0;
+    mkdir(copy, 0777);
+    *slash = '/';
+  }
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {

@@ -7,5 +7,8 @@
 /* In $TMPDIR or /tmp. NULL on failure. */
 const char *pm_folder_make_temporary(pm_arena *arena, pm_error *error);
 
+/* Makes the folders that lead to a path, as far as it can. */
+void pm_folder_make_parents(pm_arena *arena, const char *path);
+
 /* With all that is in it. NULL does nothing. */
 void pm_folder_remove(const char *path);

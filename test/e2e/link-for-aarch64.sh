@@ -23,3 +23,13 @@ for linker in "${LINKERS[@]}"; do
   readelf -n ours.so >notes.txt
   [[ $linker = mold ]] || expect notes.txt 'feature: BTI, PAC'
 done
+
+# Every object must name the same pointer authentication ABI, the one with the shapes too.
+clang --target=aarch64-linux-pauthtest -O2 -flto=thin "${PROBES[@]}" -fPIC -c work.c -o signed.o
+clang --target=aarch64-linux-pauthtest -O2 -fPIC -c native.c -o signed-native.o
+for native in "" signed-native.o; do
+  ld.profmend -plugin-opt=profmend-linker=lld -shared -z pauth-report=error signed.o $native -o signed.so
+  ld.lld -shared signed.o $native -o stock.so
+  same_code stock.so signed.so
+  profmend shapes signed.so -o signed.shapes
+done

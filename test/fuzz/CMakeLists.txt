@@ -17,7 +17,7 @@ endforeach()
 
 # Parsers from outside the core library are compiled in, so that no target loads LLVM.
 if(PROFMEND_SANITIZE MATCHES "fuzzer-no-link")
-  target_sources(response_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/ldplugin/wrapper/line.c
+  target_sources(response_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/ldplugin/common/line.c
                                        ${PROJECT_SOURCE_DIR}/ldplugin/common/request.c)
 endif()
 target_include_directories(response_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/ldplugin)

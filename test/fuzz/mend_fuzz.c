@@ -30,7 +30,7 @@ static void fuzz(pm_arena *arena, pm_names *names, pm_bytes input) {
   pm_findings findings = {0};
   pm_profile *matched = pm_match(arena, profile, program, &options, &findings);
   uint64_t samples = pm_profile_samples(matched);
-  const pm_profile *fitted = pm_profile_fit(arena, matched, program, &findings);
+  const pm_profile *fitted = pm_profile_fit(arena, matched, program, test_fit_options(matched), &findings);
   const char *fault = test_fitted_fault(fitted, program);
   if (fault)
     fprintf(stderr, "the fitted profile is wrong: %s\n", fault);

@@ -2,9 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/line.h"
 #include "fuzzing.h"
 #include "support/file.h"
-#include "wrapper/line.h"
 
 static void fuzz(pm_arena *arena, pm_names *names __attribute__((unused)), pm_bytes input) {
   /* With an @ the input would name other files to read. */

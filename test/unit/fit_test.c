@@ -25,7 +25,7 @@ static pm_profile *fit_profile(pm_profile *profile, const char *sketch_text, con
     PM_PUSH(test_arena(), findings.functions,
             (pm_finding){.old_name = (*function)->name, .status = is_changed ? PM_MENDED : PM_FRESH});
   }
-  pm_profile *fitted = pm_profile_fit(test_arena(), profile, program, &findings);
+  pm_profile *fitted = pm_profile_fit(test_arena(), profile, program, test_fit_options(profile), &findings);
   const char *fault = test_fitted_fault(fitted, program);
   if (fault)
     fail_msg("%s", fault);

@@ -2,6 +2,7 @@
 
 #include "preinline/sites.h"
 #include "profile/io.h"
+#include "stage/llvm_options.h"
 
 static const char *child_fault(const pm_profile *fitted, const pm_definition *callee, const pm_cost *call,
                                const pm_context *child) {
@@ -55,4 +56,8 @@ const char *test_fitted_fault(const pm_profile *fitted, const pm_program *progra
   bool is_read = pm_profile_parse(fitted->arena, fitted->names, pm_buffer_bytes(&bytes), &error);
   pm_buffer_free(&bytes);
   return is_read ? NULL : "it cannot be read back";
+}
+
+pm_fit_options test_fit_options(const pm_profile *profile) {
+  return pm_llvm_options_for_fitting(&(pm_llvm_options){0}, profile);
 }

@@ -1,9 +1,12 @@
 /* What must hold of every fitted profile, for tests and fuzzers. */
 #pragma once
 
-#include "profile/profile.h"
+#include "preinline/fit.h"
 #include "shape/program.h"
 
 /* NULL if the profile keeps the promises of preinline/fit.h about its structure; else the one that it breaks.
  */
 const char *test_fitted_fault(const pm_profile *fitted, const pm_program *program);
+
+/* As under LLVM's default options. */
+pm_fit_options test_fit_options(const pm_profile *profile);

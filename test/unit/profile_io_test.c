@@ -182,6 +182,8 @@ static void assert_section_refused(uint64_t flags, uint64_t unpacked_size, const
 TEST(bad_sections_are_refused_with_offset_and_cause) {
   assert_section_refused(0, 1, "offset 52: a name's index");
   assert_section_refused(PM_SECTION_COMPRESSED, 10, "compressed data is damaged");
+  assert_section_refused(4, 10, "unknown flags 0x4;");
+  assert_section_refused((uint64_t)1 << 40 | PM_SECTION_COMPRESSED, 10, "unknown flags 0x10000000000;");
   assert_section_refused(PM_SECTION_COMPRESSED, 1 << 30, "too short for its stated size");
   assert_section_refused(PM_SECTION_COMPRESSED, PM_PROFILE_UNPACKED_LIMIT + 1, "limit of 2 GiB");
 }

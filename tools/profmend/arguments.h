@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "support/file.h"
+#include "support/outputs.h"
 
 /* getopt_long that prints nothing: for a bad option it returns '?' and leaves a message in `error`.
  * `letters` starts with ':'. */

@@ -36,7 +36,7 @@ static bool read_arguments(int argc, char **argv, request *wanted, pm_error *err
     return pm_fail(error, "--compress and --md5-names need --format=extbinary");
   if (argc - optind != 1 || !wanted->output)
     return pm_fail(error, "expected one profile and -o OUTPUT");
-  return pm_output_check(wanted->output, wanted->input, error);
+  return pm_outputs_check(PM_PATHS(wanted->output), PM_PATHS(wanted->input), error);
 }
 
 static int run(int argc, char **argv, pm_error *error) {

@@ -16,8 +16,7 @@ static bool read_arguments(profmend_link *link, int argc, char **argv, pm_error 
 }
 
 static int run(int argc, char **argv, pm_error *error) {
-  profmend_link *link = pm_linking_new();
-  pm_arguments_expand(&argc, &argv);
+  profmend_link *link = pm_linking_new(&argc, &argv);
   int status = PM_EXIT_USAGE;
   if (read_arguments(link, argc, argv, error))
     status =

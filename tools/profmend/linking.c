@@ -8,8 +8,26 @@ void pm_message_print(void *user, bool is_warning, const char *message) {
   fprintf(stderr, "profmend: %s%s\n", is_warning ? "warning: " : "", message);
 }
 
-profmend_link *pm_linking_new(void) {
-  return profmend_link_new(pm_message_print, NULL);
+pm_paths pm_arguments_expand(pm_arena *arena, int *argc, char ***argv) {
+  static char **volatile kept; /* The arguments live as long as the process. */
+  pm_paths files = {0};
+  for (int i = 1; i < *argc; i++)
+    if (*(*argv)[i] == '@')
+      PM_PUSH(arena, files, (*argv)[i] + 1);
+  expandargv(argc, argv);
+  kept = *argv;
+  (void)kept;
+  return files;
+}
+
+profmend_link *pm_linking_new(int *argc, char ***argv) {
+  profmend_link *link = profmend_link_new(pm_message_print, NULL);
+  pm_arena *arena = pm_arena_new();
+  pm_paths files = pm_arguments_expand(arena, argc, argv);
+  PM_EACH (path, files)
+    profmend_link_note_input(link, *path);
+  pm_arena_free(arena);
+  return link;
 }
 
 bool pm_linking_option(profmend_link *link, const char *name, const char *value, pm_error *error) {
@@ -34,11 +52,4 @@ bool pm_linking_add(profmend_link *link, char *const *paths, pm_error *error) {
     if (!profmend_link_add_file(link, *paths, error))
       return false;
   return true;
-}
-
-void pm_arguments_expand(int *argc, char ***argv) {
-  static char **volatile kept; /* The arguments live as long as the process. */
-  expandargv(argc, argv);
-  kept = *argv;
-  (void)kept;
 }

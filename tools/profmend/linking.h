@@ -28,8 +28,12 @@ enum { PM_LINK_OPTION = 256 };
 /* A listener that writes to standard error. */
 void pm_message_print(void *user, bool is_warning, const char *message);
 
-/* A link whose messages go to standard error. */
-profmend_link *pm_linking_new(void);
+/* A link whose messages go to standard error. Replaces each @FILE among the arguments, as the next function
+ * does, and notes those files as its inputs. */
+profmend_link *pm_linking_new(int *argc, char ***argv);
+
+/* Replaces each @FILE by the arguments in that file. Returns those files, which last as long as `arena`. */
+pm_paths pm_arguments_expand(pm_arena *arena, int *argc, char ***argv);
 
 /* Sets the link's option `name` to `value`, which is NULL for a switch. */
 bool pm_linking_option(profmend_link *link, const char *name, const char *value, pm_error *error);
@@ -40,6 +44,3 @@ int pm_linking_next(profmend_link *link, int argc, char **argv, const char *lett
 
 /* Adds files until the NULL that ends the list. */
 bool pm_linking_add(profmend_link *link, char *const *paths, pm_error *error);
-
-/* Replaces each @FILE by the arguments in that file. */
-void pm_arguments_expand(int *argc, char ***argv);

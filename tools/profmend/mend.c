@@ -41,24 +41,20 @@ static bool read_arguments(request *self, int argc, char **argv, pm_error *error
   return self->output || self->slices.count || pm_fail(error, "expected -o OUTPUT");
 }
 
-/* The link itself watches over the mended profile and the report. */
-static bool spares(const request *self, const char *input, pm_error *error) {
-  bool ok = pm_output_check(self->shapes, input, error) && pm_output_check(self->llvm_options, input, error);
-  PM_EACH (slice, self->slices)
-    ok = ok && (input != self->profile || pm_output_check(*slice, input, error));
-  return ok;
+static bool check_slices(const request *self, pm_error *error) {
+  size_t modules = profmend_link_module_count(self->link);
+  return !self->slices.count || self->slices.count == modules ||
+         pm_fail(error, "expected one --slice for each of the %zu modules, not %u", modules,
+                 self->slices.count);
 }
 
-static bool check_outputs(const request *self, char *const *inputs, pm_error *error) {
-  size_t modules = profmend_link_module_count(self->link);
-  if (self->slices.count && self->slices.count != modules)
-    return pm_fail(error, "expected one --slice for each of the %zu modules, not %u", modules,
-                   self->slices.count);
-  bool ok = spares(self, self->profile, error);
-  for (uint32_t i = 0; ok && inputs[i]; i++)
-    ok = spares(self, inputs[i], error) &&
-         (i >= self->slices.count || pm_output_check(self->slices.items[i], inputs[i], error));
-  return ok;
+static void note_outputs(const request *self) {
+  PM_EACH (slice, self->slices)
+    profmend_link_note_output(self->link, *slice);
+  if (self->shapes)
+    profmend_link_note_output(self->link, self->shapes);
+  if (self->llvm_options)
+    profmend_link_note_output(self->link, self->llvm_options);
 }
 
 static bool write_llvm_options(const request *self, pm_error *error) {
@@ -79,13 +75,13 @@ static bool write_outputs(const request *self, pm_error *error) {
 }
 
 static int run(int argc, char **argv, pm_error *error) {
-  request self = {.arena = pm_arena_new(), .link = pm_linking_new()};
-  pm_arguments_expand(&argc, &argv);
+  request self = {.arena = pm_arena_new(), .link = pm_linking_new(&argc, &argv)};
   int status = PM_EXIT_USAGE;
-  if (read_arguments(&self, argc, argv, error))
-    status =
-        !(pm_linking_add(self.link, argv + optind, error) && check_outputs(&self, argv + optind, error) &&
-          profmend_link_mend(self.link, error) && write_outputs(&self, error));
+  if (read_arguments(&self, argc, argv, error)) {
+    note_outputs(&self);
+    status = !(pm_linking_add(self.link, argv + optind, error) && check_slices(&self, error) &&
+               profmend_link_mend(self.link, error) && write_outputs(&self, error));
+  }
   profmend_link_free(self.link);
   pm_arena_free(self.arena);
   return status;

@@ -39,9 +39,8 @@ static bool read_arguments(profmend_link *link, int argc, char **argv, request *
 }
 
 static int run(int argc, char **argv, pm_error *error) {
-  profmend_link *link = pm_linking_new();
+  profmend_link *link = pm_linking_new(&argc, &argv);
   request wanted = {.output = "-", .top = PROFMEND_REPORT_TOP};
-  pm_arguments_expand(&argc, &argv);
   int status = PM_EXIT_USAGE;
   if (read_arguments(link, argc, argv, &wanted, error))
     status = !(pm_linking_option(link, "quiet", strcmp(wanted.output, "-") ? "no" : "yes", error) &&

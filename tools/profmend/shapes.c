@@ -11,28 +11,29 @@ static bool is_compiler_output(const char *path) {
   return is;
 }
 
-static bool write_from_objects(char *const *paths, const char *output, pm_error *error) {
-  profmend_link *link = pm_linking_new();
-  bool ok = true;
-  for (char *const *path = paths; ok && *path; path++)
-    ok = pm_output_check(output, *path, error);
-  ok = ok && pm_linking_add(link, paths, error) && profmend_link_mend(link, error);
-  if (ok && !profmend_link_make_shapes(link).size)
-    ok = pm_fail(error, "%s: no input has shapes. Compile with -flto=thin -gline-tables-only", *paths);
-  ok = ok && pm_file_write(output, profmend_link_make_shapes(link), error);
-  profmend_link_free(link);
-  return ok;
+static bool write_from_objects(profmend_link *link, char *const *paths, const char *output, pm_error *error) {
+  if (!pm_linking_add(link, paths, error) || !profmend_link_mend(link, error))
+    return false;
+  if (!profmend_link_make_shapes(link).size)
+    return pm_fail(error, "%s: no input has shapes. Compile with -flto=thin -gline-tables-only", *paths);
+  return pm_file_write(output, profmend_link_make_shapes(link), error);
+}
+
+static bool write_shapes(profmend_link *link, char *const *inputs, const char *output, pm_error *error) {
+  profmend_link_note_output(link, output);
+  if (inputs[1] || is_compiler_output(inputs[0]))
+    return write_from_objects(link, inputs, output, error);
+  return profmend_link_check_files(link, error) && profmend_extract_shapes(inputs[0], output, error);
 }
 
 static int run(int argc, char **argv, pm_error *error) {
+  profmend_link *link = pm_linking_new(&argc, &argv);
   const char *output;
-  pm_arguments_expand(&argc, &argv);
-  if (!pm_output_read(argc, argv, &output, error))
-    return PM_EXIT_USAGE;
-  char *const *inputs = argv + optind;
-  if (inputs[1] || is_compiler_output(inputs[0]))
-    return !write_from_objects(inputs, output, error);
-  return !profmend_extract_shapes(inputs[0], output, error);
+  int status = PM_EXIT_USAGE;
+  if (pm_output_read(argc, argv, &output, error))
+    status = !write_shapes(link, argv + optind, output, error);
+  profmend_link_free(link);
+  return status;
 }
 
 const pm_command pm_shapes_command = {

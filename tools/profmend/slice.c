@@ -30,7 +30,7 @@ static bool read_arguments(request *self, int argc, char **argv, pm_error *error
 /* The thin link writes one path a line. */
 static bool read_imports(request *self, pm_error *error) {
   pm_file file;
-  if (!pm_output_check(self->output, self->imports, error) || !pm_file_open(&file, self->imports, error))
+  if (!pm_file_open(&file, self->imports, error))
     return false;
   char *text = pm_arena_copy(self->arena, file.bytes.data, file.bytes.size), *rest;
   for (const char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
@@ -41,11 +41,14 @@ static bool read_imports(request *self, pm_error *error) {
 
 static int run(int argc, char **argv, pm_error *error) {
   request self = {.arena = pm_arena_new(), .suffix = ".slice"};
-  pm_arguments_expand(&argc, &argv);
+  pm_paths lists = pm_arguments_expand(self.arena, &argc, &argv);
   int status = PM_EXIT_USAGE;
-  if (read_arguments(&self, argc, argv, error))
-    status = !((!self.imports || read_imports(&self, error)) &&
+  if (read_arguments(&self, argc, argv, error)) {
+    PM_PUSH(self.arena, lists, self.imports);
+    status = !(pm_outputs_check(PM_PATHS(self.output), lists, error) &&
+               (!self.imports || read_imports(&self, error)) &&
                profmend_join_slices(self.slices.items, self.slices.count, self.output, error));
+  }
   pm_arena_free(self.arena);
   return status;
 }

@@ -61,11 +61,11 @@ static bool scan(held *last, pm_names *names, const pm_bitcode *bitcode, pm_buff
   return true;
 }
 
-static bool apply(held *last, const pm_request *request, const pm_profile *slice, const pm_bitcode *bitcode,
-                  pm_buffer *out, pm_error *error) {
+static bool apply(held *last, const pm_request *request, const pm_llvm_options *options,
+                  const pm_profile *slice, const pm_bitcode *bitcode, pm_buffer *out, pm_error *error) {
   bool ok = true;
   for (uint32_t i = 0; ok && i < bitcode->count; i++) {
-    ok = hold(last, bitcode, i, error) && pm_module_apply(&last->module, slice, request, error) &&
+    ok = hold(last, bitcode, i, error) && pm_module_apply(&last->module, slice, request, options, error) &&
          pm_module_write(&last->module, bitcode->count == 1, out, error);
     last->is_untouched = false;
   }
@@ -74,6 +74,9 @@ static bool apply(held *last, const pm_request *request, const pm_profile *slice
 
 static bool work(held *last, pm_arena *arena, const pm_request *request, pm_buffer *out, pm_error *error) {
   pm_bytes file = receive(arena, request->bitcode_size), slice_file = receive(arena, request->slice_size);
+  pm_llvm_options options = {0};
+  for (pm_cursor cursor = pm_cursor_over(receive(arena, request->options_size)); cursor.left;)
+    PM_PUSH(arena, options, pm_cursor_string(&cursor));
   pm_names names = {.arena = arena};
   pm_bitcode bitcode;
   if (!pm_bitcode_split(file, &bitcode, error))
@@ -81,7 +84,7 @@ static bool work(held *last, pm_arena *arena, const pm_request *request, pm_buff
   if (request->kind == PM_JOB_SCAN)
     return scan(last, &names, &bitcode, out, error);
   const pm_profile *slice = slice_file.size ? pm_profile_parse(arena, &names, slice_file, error) : NULL;
-  return (slice || !slice_file.size) && apply(last, request, slice, &bitcode, out, error);
+  return (slice || !slice_file.size) && apply(last, request, &options, slice, &bitcode, out, error);
 }
 
 int main(void) {

@@ -1,6 +1,8 @@
 /* A linker's command line, read only as far as profmend must understand it. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "common/request.h"
 
 #define PM_PLUGIN_NAME "profmend-LLVMgold.so"
@@ -17,20 +19,22 @@ typedef struct pm_line {
   bool had_response_file;
 
   const char *output, *dependency_file;
+  const char *reproducer; /* The tarball of lld's --reproduce, which is not among the arguments. */
   pm_words library_folders;
   pm_words listings; /* Files such as the map, in which the linker names its inputs. */
-  bool is_relocatable, remaps_inputs, strips_debug_info;
+  pm_words inputs;   /* The files that the line names to be read. */
+  bool is_relocatable, remaps_inputs, strips_debug_info, strips_symbols;
   bool asks_for_help, asks_for_version;
 } pm_line;
 
 /* Replaces each @FILE by the words in the file. */
 pm_words pm_expand_response_files(pm_arena *arena, pm_words words);
 
+/* The arguments of a running process, without its name. Empty if they cannot be read. */
+pm_words pm_process_arguments(pm_arena *arena, pid_t process);
+
 /* `words` are the arguments, without the program's name. */
 void pm_line_read(pm_line *line, pm_arena *arena, pm_words words);
-
-/* For a link that was cut short, or that failed after the linker had written its output. */
-void pm_line_remove_output(const pm_line *line);
 
 void pm_words_append(pm_arena *arena, pm_words *words, const char *const *more, size_t count);
 #define PM_WORDS_ADD(arena, words, ...) \

@@ -1,7 +1,6 @@
-#include "line.h"
+#include "common/line.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/libiberty.h>
@@ -31,6 +30,19 @@ pm_words pm_expand_response_files(pm_arena *arena, pm_words words) {
   if (vector != (char **)given.items)
     freeargv(vector);
   return expanded;
+}
+
+pm_words pm_process_arguments(pm_arena *arena, pid_t process) {
+  pm_words words = {0};
+  pm_file file;
+  pm_error ignored;
+  if (!pm_file_open(&file, pm_arena_format(arena, "/proc/%d/cmdline", (int)process), &ignored))
+    return words;
+  pm_cursor cursor = pm_cursor_over(file.bytes);
+  for (pm_cursor_string(&cursor); cursor.left;)
+    PM_PUSH(arena, words, pm_arena_string(arena, pm_cursor_string(&cursor)));
+  pm_file_close(&file);
+  return words;
 }
 
 typedef struct reader {
@@ -72,6 +84,57 @@ static bool is_letter(reader *in, const char *letter) {
   return in->value;
 }
 
+static bool is_any_option(reader *in, const char *const *names) {
+  while (*names && !is_option(in, *names))
+    names++;
+  return *names;
+}
+
+/* Options whose value is a file to read. */
+static const char *const input_options[] = {"T",
+                                            "script",
+                                            "dT",
+                                            "default-script",
+                                            "version-script",
+                                            "dynamic-list",
+                                            "retain-symbols-file",
+                                            "symbol-ordering-file",
+                                            "section-ordering-file",
+                                            "call-graph-ordering-file",
+                                            "just-symbols",
+                                            "export-dynamic-symbol-list",
+                                            "remap-inputs-file",
+                                            NULL};
+
+/* Options whose value could be taken for an input, as in `-soname libx.so -o libx.so`. */
+static const char *const name_options[] = {"soname",
+                                           "h",
+                                           "e",
+                                           "entry",
+                                           "u",
+                                           "undefined",
+                                           "require-defined",
+                                           "y",
+                                           "trace-symbol",
+                                           "z",
+                                           "m",
+                                           "l",
+                                           "library",
+                                           "init",
+                                           "fini",
+                                           "wrap",
+                                           "dynamic-linker",
+                                           "f",
+                                           "auxiliary",
+                                           "F",
+                                           "filter",
+                                           "audit",
+                                           "depaudit",
+                                           "exclude-libs",
+                                           "export-dynamic-symbol",
+                                           "keep-unique",
+                                           NULL};
+
 /* Each of these returns true when the argument is not to be passed on. */
 
 static bool take_plugin_option(pm_line *line, const char *name, const char *value) {
@@ -110,8 +173,10 @@ static bool take_argument(reader *in) {
     return take_plugin_option(line, "jobs=", in->value);
   if (after_name(in, "thinlto-index-only") || is_option(in, "thinlto-distributor"))
     return take_plugin_option(line, "thinlto-index-only", "");
+  if (is_option(in, "reproduce"))
+    return (line->reproducer = in->value);
 
-  if (is_option(in, "o") || is_option(in, "output"))
+  if (is_option(in, "output") || is_letter(in, "o"))
     line->output = in->value;
   else if (is_option(in, "dependency-file"))
     line->dependency_file = in->value;
@@ -121,11 +186,18 @@ static bool take_argument(reader *in) {
     PM_PUSH(line->arena, line->listings, in->value);
   else if (is_joined(in, "threads") || is_option(in, "thread-count"))
     take_plugin_option(line, "profmend-threads=", in->value);
-  else if (!is_option(in, "mllvm")) {
+  else if (is_option(in, "mllvm"))
+    PM_PUSH(line->arena, line->request.llvm_options, in->value);
+  else if (is_any_option(in, input_options) || is_letter(in, "T"))
+    PM_PUSH(line->arena, line->inputs, in->value);
+  else if (**in->at != '-')
+    PM_PUSH(line->arena, line->inputs, *in->at);
+  else if (!is_any_option(in, name_options)) {
     line->is_relocatable |=
         is_flag(in, "r") || is_flag(in, "i") || is_flag(in, "relocatable") || is_flag(in, "Ur");
-    line->strips_debug_info |=
-        is_flag(in, "s") || is_flag(in, "S") || is_flag(in, "strip-all") || is_flag(in, "strip-debug");
+    bool strips_symbols = is_flag(in, "s") || is_flag(in, "strip-all");
+    line->strips_symbols |= strips_symbols;
+    line->strips_debug_info |= strips_symbols || is_flag(in, "S") || is_flag(in, "strip-debug");
     line->remaps_inputs |= after_name(in, "remap-inputs") != NULL;
     line->asks_for_help |= is_flag(in, "help");
     line->asks_for_version |= is_flag(in, "version");
@@ -134,18 +206,16 @@ static bool take_argument(reader *in) {
 }
 
 void pm_line_read(pm_line *line, pm_arena *arena, pm_words words) {
-  *line = (pm_line){.arena = arena, .request = {.arena = arena}};
+  *line = (pm_line){.arena = arena, .request = {.arena = arena}, .output = "a.out"};
   PM_EACH (word, words)
-    line->had_response_file |= **word == '@';
+    if (**word == '@') {
+      line->had_response_file = true;
+      PM_PUSH(arena, line->inputs, *word + 1);
+    }
   words = pm_expand_response_files(arena, words);
   for (reader in = {line, words.items, words.items + words.count, NULL}; in.at < in.end; in.at++) {
     const char *const *first = in.at;
     if (!take_argument(&in))
       pm_words_append(arena, &line->arguments, first, (size_t)(in.at + 1 - first));
   }
-}
-
-void pm_line_remove_output(const pm_line *line) {
-  if (line->output && pm_file_is_regular(line->output))
-    unlink(line->output);
 }
