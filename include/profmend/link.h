@@ -25,9 +25,17 @@ bool profmend_link_option(profmend_link *link, const char *option, profmend_erro
  * bear on profiles. */
 void profmend_link_llvm_option(profmend_link *link, const char *option);
 
-/* Names the program or library that is being linked. It counts as an output. A relocatable object gets no
- * shapes. */
-void profmend_link_set_output(profmend_link *link, const char *path, bool is_relocatable);
+/* Which functions with equal code the linker makes one, as by --icf. */
+typedef enum profmend_folding { PROFMEND_FOLD_NONE, PROFMEND_FOLD_SAFE, PROFMEND_FOLD_ALL } profmend_folding;
+
+/* The program or library that is being linked. */
+typedef struct profmend_output {
+  const char *path;
+  bool is_relocatable; /* Such an object gets no shapes. */
+  profmend_folding folding;
+} profmend_output;
+
+void profmend_link_set_output(profmend_link *link, profmend_output output);
 
 /* Both note a file that the caller reads or writes, besides those that the options name. */
 void profmend_link_note_input(profmend_link *link, const char *path);
@@ -43,6 +51,9 @@ size_t profmend_link_add(profmend_link *link, const char *name, profmend_bytes b
 /* Says that the linker prefers another file's definition of `symbol` to this module's. Among the
  * definitions that remain, the first wins. */
 void profmend_link_discard(profmend_link *link, size_t module, const char *symbol);
+
+/* Says that native code of this link defines `symbol`, and not a shared library. */
+void profmend_link_note_native(profmend_link *link, const char *symbol);
 
 /* Scans, mends and applies, and writes the files that the options ask for. */
 bool profmend_link_run(profmend_link *link, profmend_error *error);

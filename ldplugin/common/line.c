@@ -186,6 +186,10 @@ static bool take_argument(reader *in) {
     PM_PUSH(line->arena, line->listings, in->value);
   else if (is_joined(in, "threads") || is_option(in, "thread-count"))
     take_plugin_option(line, "profmend-threads=", in->value);
+  else if (is_option(in, "icf"))
+    line->folding = !strcmp(in->value, "all")     ? PROFMEND_FOLD_ALL
+                    : pm_after(in->value, "safe") ? PROFMEND_FOLD_SAFE
+                                                  : PROFMEND_FOLD_NONE;
   else if (is_option(in, "mllvm"))
     PM_PUSH(line->arena, line->request.llvm_options, in->value);
   else if (is_any_option(in, input_options) || is_letter(in, "T"))

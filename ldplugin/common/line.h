@@ -23,6 +23,7 @@ typedef struct pm_line {
   pm_words library_folders;
   pm_words listings; /* Files such as the map, in which the linker names its inputs. */
   pm_words inputs;   /* The files that the line names to be read. */
+  profmend_folding folding;
   bool is_relocatable, remaps_inputs, strips_debug_info, strips_symbols;
   bool asks_for_help, asks_for_version;
 } pm_line;

@@ -9,7 +9,7 @@
 const char pm_objcopy[] = PROFMEND_LLVM_BINDIR "/llvm-objcopy";
 
 void pm_line_note_files(const pm_line *line, profmend_link *link) {
-  profmend_link_set_output(link, line->output, line->is_relocatable);
+  profmend_link_set_output(link, (profmend_output){line->output, line->is_relocatable, line->folding});
   if (line->dependency_file)
     profmend_link_note_output(link, line->dependency_file);
   if (line->reproducer)

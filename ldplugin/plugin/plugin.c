@@ -128,9 +128,12 @@ static bool choose(pm_claims *chosen, pm_error *error) {
     if (status != LDPS_OK)
       return pm_fail(error, "%s: the linker did not resolve its symbols", claim->label);
     size_t module = profmend_link_add(plugin.link, claim->label, claim->bitcode);
-    PM_EACH (symbol, claim->symbols)
+    PM_EACH (symbol, claim->symbols) {
       if (pm_symbol_is_defined(symbol) && !prevails(symbol))
         profmend_link_discard(plugin.link, module, symbol->name);
+      if (symbol->resolution == LDPR_RESOLVED_EXEC || symbol->resolution == LDPR_PREEMPTED_REG)
+        profmend_link_note_native(plugin.link, symbol->name);
+    }
     PM_PUSH(plugin.arena, *chosen, *claim);
   }
   return true;

@@ -167,6 +167,8 @@ bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_lin
     return true;
   PM_EACH (path, way.resolution.files)
     profmend_link_note_input(link, *path);
+  PM_EACH (symbol, way.resolution.native)
+    profmend_link_note_native(link, *symbol);
   bool ok = pm_line_check_files(line, link, error) &&
             pm_stand_ins_gather(&way.stand_ins, &way.resolution, link, error) &&
             profmend_link_run(link, error) && pm_scratch_open(&way.scratch, line->arena, error);

@@ -2,7 +2,8 @@
  * OUTPUT.resolution.txt, in which a line names a module and the lines after it give its symbols:
  *
  *   lib.a(f.o at 104)
- *   -r=lib.a(f.o at 104),f,plx        "p" marks the definition that prevails
+ *   -r=lib.a(f.o at 104),f,plx        "p" marks the definition that prevails, and "l" a symbol that the
+ * output defines
  *
  * --verbose adds the files that it read. Even with nothing to compile, LLVM would go on to merge the modules
  * of a full LTO link. It opens its statistics file before that, so it is given one that cannot be opened. */
@@ -21,6 +22,7 @@
 
 static void read_modules(pm_arena *arena, char *text, pm_resolution *resolution) {
   pm_map provided = {0};
+  pm_words own = {0};
   pm_chosen *module = NULL;
   for (char *row; (row = strsep(&text, "\n")) && *row;) {
     const char *rest = module ? pm_after(row, "-r=") : NULL;
@@ -37,6 +39,14 @@ static void read_modules(pm_arena *arena, char *text, pm_resolution *resolution)
       *pm_map_slot(arena, &provided, pm_hash_text(symbol)) = row;
     else if (!pm_map_get(&provided, pm_hash_text(symbol)))
       PM_PUSH(arena, module->discarded, symbol);
+    if (*flags == 'l')
+      PM_PUSH(arena, own, symbol);
+  }
+  PM_EACH (symbol, own) {
+    void **slot = pm_map_slot(arena, &provided, pm_hash_text(*symbol));
+    if (!*slot)
+      PM_PUSH(arena, resolution->native, *symbol);
+    *slot = resolution;
   }
 }
 

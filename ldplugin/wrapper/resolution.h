@@ -11,6 +11,7 @@ typedef struct pm_chosen {
 typedef struct pm_resolution {
   pm_words files; /* Every file that lld read, in order. */
   PM_VECTOR(pm_chosen) modules;
+  pm_words native; /* Symbols that the modules name, and that a native object of the link defines. */
 } pm_resolution;
 
 /* When lld rejects the link, passes on what it said and sets `status`. */

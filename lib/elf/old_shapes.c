@@ -2,6 +2,7 @@
 
 #include "elf/probes.h"
 #include "elf/sections.h"
+#include "elf/symbols.h"
 #include "shape/store.h"
 #include "support/file.h"
 
@@ -31,6 +32,9 @@ bool pm_old_shapes_read(pm_arena *arena, pm_names *names, pm_bytes file, pm_shap
   bool ok = pm_elf_read(elf, file, PM_SHAPES_SECTION, &stored, error) &&
             (stored.size ? pm_shapes_read(arena, names, pm_buffer_bytes(&stored), shapes, error)
                          : read_probe_sections(arena, names, elf, file, shapes, error));
+  GElf_Ehdr header;
+  if (ok && gelf_getehdr(elf, &header) && header.e_type != ET_REL)
+    pm_shapes_find_folds(shapes, file);
   pm_buffer_free(&stored);
   elf_end(elf);
   return ok;

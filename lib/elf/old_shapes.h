@@ -9,9 +9,9 @@
  * file. */
 #define PM_SHAPES_SECTION ".debug.profmend"
 
-/* Adds to `shapes` those of a binary, its debug file or a shapes file. A binary that was linked without
- * profmend gives what its probe sections know: ids, kinds and inlined callees, without fingerprints, lines,
- * leaders or edges. Fails, naming the cure, when the file has neither. */
+/* Fills empty `shapes` with those of a binary, its debug file or a shapes file. A binary that was linked
+ * without profmend gives what its probe sections know: ids, kinds and inlined callees, without fingerprints,
+ * lines, leaders or edges. Fails, naming the cure, when the file has neither. */
 bool pm_old_shapes_load(pm_arena *arena, pm_names *names, const char *path, pm_shapes *shapes,
                         pm_error *error);
 

@@ -99,6 +99,7 @@ bool pm_probes_read(pm_arena *arena, pm_names *names, pm_bytes descriptors, pm_b
     if (!read_node(&in, NULL, 0, 0, error))
       return false;
   shapes->has_probes = true;
+  PM_PUSH(arena, shapes->binaries, (pm_binary){.name = ""});
   PM_EACH (each, in.functions) {
     if (!(*each)->draft.sites.count)
       continue;

@@ -7,7 +7,10 @@
  * - call weights and import GUIDs, from which the summary tells the thin link what to import;
  * - probe factors and promotion history, which the loader trusts;
  * - branch weights, except in a function with probes that runs in several contexts. There each copy is to get
- *   the weights of its own context from the backend. From lines the loader infers too poorly for that. */
+ *   the weights of its own context from the backend. From lines the loader infers too poorly for that.
+ *
+ * The backends have no root for a function that shares its symbol with another, so what apply gives it stays.
+ */
 #include "ir/apply.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -26,6 +29,9 @@
 static const char descriptors_key[] = "llvm.pseudo_probe_desc";
 static const char mismatch_attribute[] = "profile-checksum-mismatch";
 
+/* The operands of a descriptor. */
+enum { DESCRIPTOR_GUID, DESCRIPTOR_CHECKSUM };
+
 /* A function with samples, between the steps before the loader and those after it. */
 typedef struct sampled {
   pm_outline outline;
@@ -43,24 +49,25 @@ typedef struct applier {
   LLVMDIBuilderRef builder;
   uint64_t hot_count;
   bool had_profile, keeps_history;
-  pm_map checksums, defined; /* By GUID. */
+  pm_map descriptors, defined; /* By GUID. */
   PM_VECTOR(sampled) functions;
 } applier;
 
-static void set_attribute(LLVMValueRef function, const char *name) {
+static void set_attribute(LLVMValueRef function, const char *name, const char *value) {
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                          LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), "", 0));
+  LLVMAddAttributeAtIndex(
+      function, LLVMAttributeFunctionIndex,
+      LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value, (unsigned)strlen(value)));
 }
 
-/* Each descriptor is {GUID, checksum, name}, and LLVM believes the first for a GUID. */
-static void read_checksums(applier *self) {
+/* LLVM believes the first for a GUID. */
+static void read_descriptors(applier *self) {
   pm_values descriptors = pm_named_node_operands(self->arena, self->module->ir, descriptors_key);
   PM_EACH (descriptor, descriptors) {
-    pm_values fields = pm_node_operands(self->arena, *descriptor);
-    void **slot = pm_map_slot(self->arena, &self->checksums, pm_operand_integer(fields, 0));
+    uint64_t guid = pm_operand_integer(pm_node_operands(self->arena, *descriptor), DESCRIPTOR_GUID);
+    void **slot = pm_map_slot(self->arena, &self->descriptors, guid);
     if (!*slot)
-      *slot = pm_arena_copy(self->arena, &(uint64_t){pm_operand_integer(fields, 1)}, sizeof(uint64_t));
+      *slot = *descriptor;
   }
 }
 
@@ -88,23 +95,55 @@ static void clear_function(applier *self, LLVMValueRef function) {
 
 /* A copy of an inline function can differ from the one that the linker chose, which the profile fits. */
 static bool fits(const applier *self, const pm_context *view) {
-  const uint64_t *checksum = pm_map_get(&self->checksums, view->name->guid);
+  LLVMValueRef descriptor = pm_map_get(&self->descriptors, view->name->guid);
   return self->frames.has_probes == self->slice->kind.has_probes &&
-         (!self->frames.has_probes || (checksum && *checksum == view->checksum));
+         (!self->frames.has_probes ||
+          (descriptor && pm_operand_integer(pm_node_operands(self->arena, descriptor), DESCRIPTOR_CHECKSUM) ==
+                             view->checksum));
+}
+
+/* A binary has one descriptor for each name, and it may well be this one. LLVM would then refuse the profile
+ * under full LTO, and llvm-profgen would give the next profile the wrong checksum. */
+static void correct_descriptor(const applier *self, const pm_context *view) {
+  LLVMValueRef descriptor = pm_map_get(&self->descriptors, view->name->guid);
+  if (descriptor && self->slice->kind.has_probes)
+    LLVMReplaceMDNodeOperandWith(descriptor, DESCRIPTOR_CHECKSUM,
+                                 LLVMValueAsMetadata(LLVMConstInt(
+                                     LLVMInt64TypeInContext(self->module->context), view->checksum, false)));
+}
+
+/* By default the loader cuts a symbol at its first dot. It would take `f.omp_outlined` and `f.avx2.0` for
+ * `f`, and a Rust method for any other of its crate. */
+static void keep_suffixes(LLVMModuleRef module) {
+  for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+       function = LLVMGetNextFunction(function)) {
+    size_t length;
+    const char *symbol = LLVMGetValueName2(function, &length);
+    if (length && memchr(symbol, '.', length) && !LLVMGetIntrinsicID(function))
+      set_attribute(function, "sample-profile-suffix-elision-policy", "selected");
+  }
+}
+
+static void add_view(applier *self, LLVMValueRef function, const pm_context *view) {
+  const pm_name *symbol = pm_symbol_name(self->slice->names, function);
+  pm_context *root = pm_profile_add(self->views, symbol);
+  *root = *view;
+  root->name = symbol;
 }
 
 static void prepare_function(applier *self, LLVMValueRef function) {
   const pm_name *name = pm_function_name(self->slice->names, function);
-  *pm_map_slot(self->arena, &self->defined, name->guid) = function;
+  *pm_map_slot(self->arena, &self->defined, pm_symbol_name(self->slice->names, function)->guid) = function;
   /* Without samples too: LLVM inlines only between functions that agree on it. */
-  set_attribute(function, "use-sample-profile");
+  set_attribute(function, "use-sample-profile", "");
   clear_function(self, function);
 
   const pm_context *base = pm_slice_view(self->slice, name, PM_VIEW_BASE);
   const pm_context *all = pm_slice_view(self->slice, name, PM_VIEW_ALL);
   const pm_context *counts = all ? all : base;
   if (counts && !fits(self, counts)) {
-    set_attribute(function, mismatch_attribute);
+    set_attribute(function, mismatch_attribute, "");
+    correct_descriptor(self, counts);
     return;
   }
   if (!counts && !self->had_profile)
@@ -116,7 +155,7 @@ static void prepare_function(applier *self, LLVMValueRef function) {
     return;
   found.hints = pm_outline_take_hints(self->arena, &found.outline, counts);
   if (base)
-    *pm_profile_add(self->views, name) = *base;
+    add_view(self, function, base);
   PM_PUSH(self->arena, self->functions, found);
 }
 
@@ -125,20 +164,20 @@ static void finish_function(applier *self, const sampled *function) {
   if (!self->frames.has_probes)
     pm_outline_weigh_lines(self->arena, outline, function->all ? function->all : function->base,
                            self->slice->kind.is_flow_sensitive);
-  pm_outline_return_hints(outline, function->hints, self->frames.has_probes && function->all);
   const pm_context *root = function->base ? pm_profile_find(self->slice, function->base->name) : NULL;
-  if (!root)
-    return;
-  if (self->keeps_history)
+  bool is_left_to_backend = self->frames.has_probes && function->all && (root || !function->base);
+  pm_outline_return_hints(outline, function->hints, is_left_to_backend);
+  if (function->base && self->keeps_history)
     pm_outline_profile_targets(self->arena, self->slice->names, outline, function->base);
-  pm_outline_request_imports(self->arena, outline, root, &self->defined, self->hot_count);
+  if (root)
+    pm_outline_request_imports(self->arena, outline, root, &self->defined, self->hot_count);
 }
 
 static bool annotate(applier *self, bool is_flow_sensitive, pm_error *error) {
   LLVMModuleRef ir = self->module->ir;
   self->had_profile = LLVMGetModuleFlag(ir, "ProfileSummary", strlen("ProfileSummary"));
   pm_module_set_summary(self->arena, ir, self->slice);
-  read_checksums(self);
+  read_descriptors(self);
   /* The loader warns about every module without descriptors, and skips what such a module imports. */
   if (self->slice->kind.has_probes)
     LLVMGetOrInsertNamedMetadata(ir, descriptors_key, sizeof descriptors_key - 1);
@@ -147,6 +186,7 @@ static bool annotate(applier *self, bool is_flow_sensitive, pm_error *error) {
   self->views->summary = self->slice->summary;
   self->views->symbols = self->slice->symbols;
   self->builder = LLVMCreateDIBuilder(ir);
+  keep_suffixes(ir);
   PM_EACH_DEFINITION (function, ir)
     prepare_function(self, function);
   LLVMDisposeDIBuilder(self->builder);

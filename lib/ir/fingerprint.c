@@ -99,6 +99,23 @@ uint32_t pm_case_fingerprint(LLVMValueRef switch_instruction, unsigned successor
   return bit_of(LLVMSwitch, value) | bit_of(value, LLVMSwitch);
 }
 
+uint64_t pm_code_hash_add(uint64_t hash, LLVMValueRef instruction) {
+  if (LLVMIsAIntrinsicInst(instruction) && !pm_instruction_fingerprint(instruction))
+    return hash;
+  uint64_t facts = LLVMGetInstructionOpcode(instruction) * 256 + LLVMGetICmpPredicate(instruction);
+  hash = pm_hash_add(hash, facts << 32 | type_hash(LLVMTypeOf(instruction)));
+  for (int i = 0, count = LLVMGetNumOperands(instruction); i < count; i++) {
+    LLVMValueRef operand = LLVMGetOperand(instruction, (unsigned)i);
+    if (!LLVMIsAConstant(operand))
+      continue;
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(operand, &length);
+    uint64_t constant = constant_hash(operand);
+    hash = pm_hash_add(hash, constant ? constant : pm_hash_bytes(name, length));
+  }
+  return hash;
+}
+
 uint32_t pm_function_type_hash(LLVMTypeRef type) {
   unsigned count = LLVMCountParamTypes(type);
   LLVMTypeRef *parameters = pm_checked(calloc(count + 1, sizeof(LLVMTypeRef)));

@@ -13,5 +13,9 @@ uint32_t pm_instruction_fingerprint(LLVMValueRef instruction);
 /* The bits that a switch gives to the block of one of its successors; 0 for the default. */
 uint32_t pm_case_fingerprint(LLVMValueRef switch_instruction, unsigned successor);
 
+/* Adds an instruction to a hash of the machine code that a function will have. Names of the function's own
+ * values and its probes play no part. */
+uint64_t pm_code_hash_add(uint64_t hash, LLVMValueRef instruction);
+
 /* Equal for function types that one call could use, also across modules. Never 0. */
 uint32_t pm_function_type_hash(LLVMTypeRef type);

@@ -60,14 +60,22 @@ static void set_position(pm_draft_site *site, const pm_frame *frame, LLVMMetadat
                            LLVMDILocationGetColumn(debug_location));
 }
 
+static void add_call(flattener *self, pm_draft *draft, pm_draft_site *site, pm_site_kind kind,
+                     const pm_name *callee) {
+  pm_draft_site_call(site, kind, callee);
+  if (callee && !self->frames->has_probes)
+    PM_PUSH(self->arena, draft->calls, (pm_other_call){site->site.location, callee});
+}
+
 /* Gives each new frame its state, and its caller a call site. */
 static void adopt_frames(flattener *self) {
   while (self->states.count < self->frames->list.count) {
     const pm_frame *frame = self->frames->list.items[self->states.count];
     frame_state *state = PM_NEW(self->arena, frame_state, 1);
     if (frame->site_kind != PM_SITE_UNKNOWN) {
-      state->call = pm_draft_add(self->arena, &self->states.items[frame->parent->index]->draft, frame->site);
-      pm_draft_site_call(state->call, frame->site_kind, frame->name);
+      pm_draft *caller = &self->states.items[frame->parent->index]->draft;
+      state->call = pm_draft_add(self->arena, caller, frame->site);
+      add_call(self, caller, state->call, frame->site_kind, frame->name);
       set_position(state->call, frame->parent, frame->call_location);
     }
     PM_PUSH(self->arena, self->states, state);
@@ -86,6 +94,7 @@ static bool add_stray_probe(flattener *self, const step *probe) {
   uint64_t guid = LLVMConstIntGetZExtValue(LLVMGetOperand(probe->instruction, 0));
   if (guid == probe->place.frame->name->guid)
     return false;
+  self->result.has_stray_probes = true;
   pm_draft draft = {0};
   pm_draft_add(self->arena, &draft, probe->place.location);
   PM_PUSH(self->arena, self->result.shapes,
@@ -102,7 +111,7 @@ static void add_site(flattener *self, block *here, step *current) {
   current->site = pm_draft_add(self->arena, &frame->draft, place->location);
   set_position(current->site, place->frame, place->debug_location);
   if (place->kind != PM_SITE_BLOCK) {
-    pm_draft_site_call(current->site, place->kind, direct_callee(self, current->instruction));
+    add_call(self, &frame->draft, current->site, place->kind, direct_callee(self, current->instruction));
     if (!LLVMIsAConstant(LLVMGetCalledValue(current->instruction)))
       current->site->call_type = pm_function_type_hash(LLVMGetCalledFunctionType(current->instruction));
   }
@@ -138,6 +147,7 @@ static void read_block(flattener *self, LLVMBasicBlockRef ref) {
     adopt_frames(self);
     if (current.place.is_site)
       add_site(self, here, &current);
+    self->result.code = pm_code_hash_add(self->result.code, each);
     if (prevents_inlining(each, &current.place))
       self->result.can_inline = false;
     PM_PUSH(self->arena, here->steps, current);
@@ -243,12 +253,6 @@ static void walk(flattener *self, block *entry) {
   }
 }
 
-static int compare_bodies(const void *a, const void *b) {
-  const pm_body *x = *(pm_body *const *)a, *y = *(pm_body *const *)b;
-  int order = PM_COMPARE(pm_location_key(x->site), pm_location_key(y->site));
-  return order ? order : PM_COMPARE(x->name->guid, y->name->guid);
-}
-
 static void add_shape(flattener *self, const pm_frame *frame, pm_draft *draft) {
   pm_shape *shape = pm_draft_finish(self->arena, draft, frame->name);
   LLVMMetadataRef file = frame->subprogram ? LLVMDIScopeGetFile(frame->subprogram) : NULL;
@@ -258,6 +262,8 @@ static void add_shape(flattener *self, const pm_frame *frame, pm_draft *draft) {
     shape->file = length ? pm_names_intern(self->frames->names, path, length) : NULL;
     shape->line = LLVMDISubprogramGetLine(frame->subprogram);
   }
+  const pm_name *label = self->frames->has_short_names ? pm_frame_short_name(self->frames, frame) : NULL;
+  shape->label = label != frame->name ? label : NULL;
   PM_PUSH(self->arena, self->result.shapes, shape);
 }
 
@@ -273,7 +279,7 @@ static void finish(flattener *self, pm_arena *arena) {
     body->name = frame->name;
     body->site = frame->site;
     body->size += state->size;
-    PM_SORT(body->children, compare_bodies);
+    pm_body_sort_children(body);
     PM_EACH (site, state->draft.sites)
       if ((*site)->size)
         PM_PUSH(arena, body->costs, (pm_cost){(*site)->site.location, (*site)->size, (*site)->call_type});

@@ -3,6 +3,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 
+#include "names/suffixes.h"
 #include "support/hash.h"
 
 /* Operands of debug-info nodes, which LLVM-C has no getters for. */
@@ -68,11 +69,14 @@ typedef struct subprogram {
   uint32_t line;
 } subprogram;
 
+static const char *subprogram_name(LLVMContextRef context, LLVMMetadataRef node, unsigned *length) {
+  const char *text = node_text(context, node, OPERAND_LINKAGE_NAME, length);
+  return *length ? text : node_text(context, node, OPERAND_NAME, length);
+}
+
 static subprogram *describe_subprogram(pm_frames *frames, LLVMMetadataRef node) {
   unsigned length;
-  const char *text = node_text(frames->context, node, OPERAND_LINKAGE_NAME, &length);
-  if (!length)
-    text = node_text(frames->context, node, OPERAND_NAME, &length);
+  const char *text = subprogram_name(frames->context, node, &length);
   subprogram *described = PM_NEW(frames->arena, subprogram, 1);
   *described = (subprogram){node, pm_names_intern(frames->names, length ? text : "", length),
                             LLVMDISubprogramGetLine(node)};
@@ -207,22 +211,34 @@ pm_place pm_frames_place(pm_frames *frames, LLVMValueRef instruction) {
   return place;
 }
 
-const pm_name *pm_function_name(pm_names *names, LLVMValueRef function) {
-  static const char policy_key[] = "sample-profile-suffix-elision-policy";
+const pm_name *pm_symbol_name(pm_names *names, LLVMValueRef function) {
   size_t length;
-  const char *symbol = LLVMGetValueName2(function, &length),
-             *dot = length ? memchr(symbol, '.', length) : NULL;
-  if (dot) {
-    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                                               policy_key, sizeof policy_key - 1);
-    unsigned policy_length = 0;
-    const char *policy = attribute ? LLVMGetStringAttributeValue(attribute, &policy_length) : NULL;
-    if (!policy_length || !strncmp(policy, "all", policy_length))
-      length = (size_t)(dot - symbol);
-    else if (!strncmp(policy, "selected", policy_length))
-      length = pm_symbol_canonical_length(symbol, length);
-  }
-  return pm_names_intern(names, length ? symbol : "", length);
+  const char *symbol = LLVMGetValueName2(function, &length);
+  return pm_names_intern(names, length ? symbol : "", pm_symbol_canonical_length(symbol, length));
+}
+
+/* A clone keeps the probes of its original, and in most cases its debug name. */
+const pm_name *pm_function_name(pm_names *names, LLVMValueRef function) {
+  static const char descriptors[] = "llvm.pseudo_probe_desc";
+  const pm_name *symbol = pm_symbol_name(names, function);
+  if (!strchr(symbol->text, '.') || LLVMIsDeclaration(function))
+    return symbol;
+  LLVMModuleRef module = LLVMGetGlobalParent(function);
+  LLVMMetadataRef node = LLVMGetSubprogram(function);
+  unsigned length = 0;
+  const char *text = node ? subprogram_name(LLVMGetModuleContext(module), node, &length) : NULL;
+  if (length && length < symbol->length && symbol->text[length] == '.' && !memcmp(text, symbol->text, length))
+    return pm_names_intern(names, text, length);
+  return LLVMGetNamedMetadata(module, descriptors, sizeof descriptors - 1)
+             ? pm_names_intern(names, symbol->text, pm_name_length_before_clone(symbol->text, symbol->length))
+             : symbol;
+}
+
+const pm_name *pm_frame_short_name(const pm_frames *frames, const pm_frame *frame) {
+  unsigned length = 0;
+  const char *text =
+      frame->subprogram ? node_text(frames->context, frame->subprogram, OPERAND_NAME, &length) : NULL;
+  return length ? pm_names_intern(frames->names, text, length) : NULL;
 }
 
 bool pm_module_has_fs_discriminators(LLVMModuleRef module) {

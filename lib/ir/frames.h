@@ -20,13 +20,14 @@ typedef struct pm_frame {
   uint32_t depth;
 } pm_frame;
 
-/* Set the first five fields and zero the rest. Serves one module. */
+/* Set the first six fields and zero the rest. Serves one module. */
 typedef struct pm_frames {
   pm_arena *arena;
   pm_names *names;
   LLVMContextRef context;
   bool has_probes;
   bool has_fs_discriminators; /* How base discriminators of lines are encoded. */
+  bool has_short_names;       /* The binary's debug info will hold no linkage names. */
 
   PM_VECTOR(pm_frame *) list; /* Of the current function, which comes first. */
   pm_map scopes, by_location, by_call;
@@ -44,8 +45,15 @@ typedef struct pm_place {
 void pm_frames_enter(pm_frames *frames, LLVMValueRef function);
 pm_place pm_frames_place(pm_frames *frames, LLVMValueRef instruction);
 
-/* The name that profiles know a function by. */
+/* The name of the source function, which probes and debug info use. */
 const pm_name *pm_function_name(pm_names *names, LLVMValueRef function);
+
+/* The name under which LLVM's loader looks up the profile of a function that apply has seen. It differs from
+ * the above for a clone such as `f.resume`. */
+const pm_name *pm_symbol_name(pm_names *names, LLVMValueRef function);
+
+/* The frame's name in the source, without scopes or parameters; NULL where unknown. */
+const pm_name *pm_frame_short_name(const pm_frames *frames, const pm_frame *frame);
 
 /* Whether the instruction is a call of llvm.pseudoprobe. */
 bool pm_is_block_probe(LLVMValueRef instruction);

@@ -6,6 +6,7 @@
 
 #include "ir/fingerprint.h"
 #include "ir/flatten.h"
+#include "ir/metadata.h"
 #include "shape/merge.h"
 
 /* Everything that the module shows of one source function. */
@@ -13,6 +14,7 @@ typedef struct source_function {
   const pm_name *name;
   uint64_t checksum;
   pm_shape_list copies;
+  bool is_blurred; /* Its probes cannot be told from those of the code that is inlined into it. */
 } source_function;
 
 typedef struct scanner {
@@ -75,12 +77,18 @@ static void scan_definition(scanner *self, LLVMValueRef function) {
     if (source)
       PM_PUSH(self->frames.arena, source->copies, *shape);
   }
+  source_function *own = pm_map_get(&self->functions_by_guid, flattened.body->name->guid);
+  if (own && flattened.has_stray_probes && !LLVMGetSubprogram(function))
+    own->is_blurred = true;
   LLVMLinkage linkage = LLVMGetLinkage(function);
   bool is_interposable = linkage == LLVMWeakAnyLinkage || linkage == LLVMLinkOnceAnyLinkage;
   pm_definition definition = {
       .symbol = symbol_of(self, function),
       .body = flattened.body,
       .type = pm_function_type_hash(LLVMGlobalGetValueType(function)),
+      .code = flattened.code,
+      .is_weak = is_interposable,
+      .has_unnamed_address = LLVMGetUnnamedAddress(function) != LLVMNoUnnamedAddr,
       .is_local = linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage,
       .is_copy = linkage == LLVMAvailableExternallyLinkage,
       .can_inline = flattened.can_inline && !is_interposable && !has_attribute(function, "noinline"),
@@ -110,6 +118,8 @@ static void settle_leaders(pm_shape *shape) {
 static void merge_copies(scanner *self) {
   PM_EACH (each, self->functions) {
     source_function *source = *each;
+    if (source->is_blurred)
+      continue;
     pm_shape *shape = pm_shape_merge(self->arena, &source->copies);
     shape->name = source->name;
     shape->checksum = source->checksum;
@@ -117,6 +127,19 @@ static void merge_copies(scanner *self) {
       settle_leaders(shape);
     PM_PUSH(self->arena, self->scan->shapes.list, shape);
   }
+}
+
+/* With line tables alone, LLVM leaves linkage names out of the debug info unless it is for profiling. LLVM-C
+ * has no getter for either setting. */
+static bool has_short_names(pm_arena *arena, LLVMModuleRef module) {
+  pm_values units = pm_named_node_operands(arena, module, "llvm.dbg.cu");
+  if (!units.count)
+    return false;
+  char *text = LLVMPrintValueToString(units.items[0]);
+  bool is_minimal =
+      strstr(text, "emissionKind: LineTablesOnly") && !strstr(text, "debugInfoForProfiling: true");
+  LLVMDisposeMessage(text);
+  return is_minimal;
 }
 
 pm_scan *pm_module_scan(pm_arena *arena, pm_names *names, LLVMModuleRef module) {
@@ -127,6 +150,10 @@ pm_scan *pm_module_scan(pm_arena *arena, pm_names *names, LLVMModuleRef module) 
   scan->shapes.has_probes = self.frames.has_probes;
   scan->has_fs_discriminators = !self.frames.has_probes && pm_module_has_fs_discriminators(module);
   self.frames.has_fs_discriminators = scan->has_fs_discriminators;
+  self.frames.has_short_names = !self.frames.has_probes && has_short_names(self.frames.arena, module);
+  size_t source_length;
+  const char *source = LLVMGetSourceFileName(module, &source_length);
+  scan->source = pm_names_intern(names, source, source_length);
   scan->has_profile = LLVMGetModuleFlag(module, "ProfileSummary", strlen("ProfileSummary"));
 
   for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each)) {

@@ -4,8 +4,8 @@
 #include "support/count.h"
 #include "support/hash.h"
 
-static uint64_t place_key(const pm_subject *function, pm_location location) {
-  return pm_hash_add(function->name->guid, pm_location_key(location));
+static uint64_t place_key(const pm_name *function, pm_location location) {
+  return pm_hash_add(function->guid, pm_location_key(location));
 }
 
 /* Lists the new function's sites that come before `end` and have no count. */
@@ -14,7 +14,7 @@ static void add_new_rows(pm_arena *arena, pm_finding *finding, const pm_subject 
   for (; *next < new->shape->sites.count && pm_location_key(new->shape->sites.items[*next].location) < end;
        ++*next) {
     const pm_site *site = &new->shape->sites.items[*next];
-    if (!pm_map_get(linked, place_key(new, site->location)))
+    if (!pm_map_get(linked, place_key(new->name, site->location)))
       PM_PUSH(arena, finding->rows, (pm_row){.new = {new->name, *site}});
   }
 }
@@ -26,29 +26,44 @@ static uint32_t part_of(const pm_pair *pair, const pm_subject *old) {
   return 0;
 }
 
-static void add_rows(pm_matcher *matcher, pm_arena *arena, pm_finding *finding, pm_subject *old,
-                     const pm_pair *pair) {
-  pm_arena_reset(matcher->scratch);
-  pm_listing listing = pm_listing_make(matcher, old, NULL);
-  uint32_t part = part_of(pair, old), next = 0;
-  bool lists_new = pair && !part;
-  pm_map linked = {0};
-  PM_VECTOR(pm_row) rows = {0};
-  PM_EACH (item, listing.items) {
-    if (!item->is_present)
-      continue;
-    pm_row row = {{old->name, item->site},
-                  .has_count = item->has_count,
-                  .count = item->record ? item->record->count : 0};
+/* Where a function was split, each location follows the pair that took it. */
+static pm_row make_row(const pm_subject *old, const pm_pair *first, pm_site site, const pm_records *samples) {
+  const pm_record *record = pm_records_find(samples, site.location);
+  pm_row row = {{old->name, site}, .has_count = record, .count = record ? record->count : 0};
+  for (uint32_t i = 0; first && !row.new.function && i < PM_MAX(old->pairs.count, 1); i++) {
+    const pm_pair *pair = i ? old->pairs.items[i] : first;
     pm_link link;
-    if (pair && pm_pair_follow(pair, part, item->site.location, &link)) {
-      const pm_subject *new = link.new_part ? pair->new_parts.items[link.new_part].function : pair->new;
+    if (!pm_pair_follow(pair, part_of(pair, old), site.location, &link))
+      continue;
+    const pm_subject *new = link.new_part ? pair->new_parts.items[link.new_part].function : pair->new;
+    if (pm_link_reaches_code(new, &link)) {
       row.new = (pm_row_side){new->name, link.to};
       row.confidence = link.confidence;
-      *pm_map_slot(matcher->scratch, &linked, place_key(new, link.to.location)) = old;
     }
-    PM_PUSH(matcher->scratch, rows, row);
   }
+  return row;
+}
+
+static void add_rows(pm_matcher *matcher, pm_arena *arena, pm_finding *finding, pm_subject *old,
+                     const pm_pair *pair, const pm_records *samples) {
+  pm_arena_reset(matcher->scratch);
+  pm_listing listing = pm_listing_make(matcher, old, NULL);
+  uint32_t next = 0;
+  bool lists_new = pair && !part_of(pair, old);
+  pm_map linked = {0};
+  PM_VECTOR(pm_row) rows = {0};
+  PM_EACH (item, listing.items)
+    if (item->is_present)
+      PM_PUSH(matcher->scratch, rows, make_row(old, pair, item->site, samples));
+  PM_EACH (record, *samples)
+    if (record->location.offset == old->lineless_offset &&
+        !(old->shape && pm_shape_find(old->shape, record->location) != PM_NO_SITE)) {
+      pm_site lineless = {record->location, .kind = PM_SITE_UNKNOWN, .leader = PM_NO_SITE};
+      PM_PUSH(matcher->scratch, rows, make_row(old, pair, lineless, samples));
+    }
+  PM_EACH (row, rows)
+    if (row->new.function)
+      *pm_map_slot(matcher->scratch, &linked, place_key(row->new.function, row->new.site.location)) = old;
   PM_RESERVE(arena, finding->rows, rows.count);
   PM_EACH (row, rows) {
     if (lists_new && row->new.function == pair->new->name)
@@ -59,25 +74,45 @@ static void add_rows(pm_matcher *matcher, pm_arena *arena, pm_finding *finding, 
     add_new_rows(arena, finding, pair->new, &linked, &next, UINT64_MAX);
 }
 
+/* Why the samples of a function without a partner are not used. */
+static const char *explain_loss(const pm_matcher *matcher, const pm_subject *old, bool is_unrelated) {
+  const pm_function *function = pm_program_find(matcher->program, old->name);
+  if (old->name->scope == PM_SCOPE_OTHER_BINARY)
+    return "it is in another binary";
+  if (old->is_outside)
+    return "it is in a native library or another binary";
+  if (old->name->scope == PM_SCOPE_AMBIGUOUS)
+    return "the profile cannot tell it from another function with its name or its code";
+  if (function && !function->shape)
+    return function->definition ? "its module has no probes or lines that this profile can use"
+                                : "the link holds no bitcode for it";
+  if (is_unrelated)
+    return "the profile is of another program";
+  return old->is_settled ? "excluded by the rename file" : "no function of the program is like it";
+}
+
 static pm_finding describe(const pm_matcher *matcher, const pm_subject *old, const pm_pair *pair,
                            bool is_unrelated) {
   pm_finding finding = {.old_name = old->name, .status = PM_LOST, .samples = old->samples};
   finding.kept = PM_MIN(pm_count_scale(1, old->kept), old->samples);
   finding.confidence = old->kept > 0 ? (float)(old->kept_confidence / old->kept) : 0;
   finding.new_shape = pair ? pair->new->shape : NULL;
-  if (is_unrelated) {
-    finding.how = "the profile is of another program";
-  } else if (pair && finding.kept) {
-    bool is_fresh = pair->is_identity && pair->new->name == old->name && pair->share == 1;
+  if (pair && finding.kept) {
+    bool is_fresh = pair->is_identity && pair->new->name == old->name && old->pairs.count == 1 &&
+                    finding.kept == finding.samples;
     finding.status = is_fresh ? PM_FRESH : PM_MENDED;
     finding.how = pair->old == old ? pair->how : "its code moved into a caller";
+    PM_EACH (other, old->pairs)
+      if ((*other)->remainder)
+        finding.how = (*other)->how;
   } else if (pair) {
-    finding.how = "its code changed beyond recognition";
-  } else if (pm_program_find(matcher->program, old->name) && !pm_matcher_new(matcher, old->name)) {
-    finding.status = PM_OUTSIDE;
-    finding.how = "the link holds no probes or lines for it";
+    finding.how = !pm_program_find(matcher->program, pair->new->name)->has_code
+                      ? "the link holds no code with probes or lines for it"
+                  : pair->share > 0 ? "its code changed beyond recognition"
+                                    : "its calls now go to other functions";
   } else {
-    finding.how = old->is_settled ? "excluded by the rename file" : "no function of the program is like it";
+    finding.status = old->is_outside ? PM_OUTSIDE : PM_LOST;
+    finding.how = explain_loss(matcher, old, is_unrelated);
   }
   return finding;
 }
@@ -99,21 +134,41 @@ static uint64_t count_fs_samples(const pm_matcher *matcher, const pm_context *co
   return samples;
 }
 
+/* Sums each location's samples over all contexts. The flattened counts differ: they include calls of inlined
+ * code. */
+static void add_samples(pm_matcher *matcher, const pm_context *context, pm_records *samples) {
+  PM_EACH (record, context->records) {
+    pm_record *sum = pm_records_add(matcher->arena, &samples[context->name->index],
+                                    pm_matcher_base(matcher, record->location));
+    sum->count = pm_count_add(sum->count, record->count);
+  }
+  PM_EACH (child, context->children)
+    if (!((*child)->attributes & PM_DUPLICATED_INTO_BASE))
+      add_samples(matcher, *child, samples);
+}
+
 void pm_matcher_account(pm_matcher *matcher, pm_arena *arena, pm_findings *findings) {
+  pm_records *samples = NULL;
+  if (matcher->options->wants_rows) {
+    samples = PM_NEW(matcher->arena, pm_records, matcher->profile->names->count);
+    PM_EACH (root, matcher->profile->roots)
+      add_samples(matcher, *root, samples);
+  }
   PM_EACH (each, matcher->old) {
     pm_subject *old = *each;
     if (!old->samples)
       continue;
-    const pm_pair *pair = findings->is_unrelated ? NULL : old->pairs.count ? old->pairs.items[0] : old->host;
+    const pm_pair *pair = old->pairs.count ? old->pairs.items[0] : old->host;
     pm_finding finding = describe(matcher, old, pair, findings->is_unrelated);
-    if (matcher->options->wants_rows)
-      add_rows(matcher, arena, &finding, old, pair);
+    if (samples)
+      add_rows(matcher, arena, &finding, old, pair, &samples[old->name->index]);
     uint64_t *kept = finding.status == PM_FRESH ? &findings->fresh : &findings->mended;
     uint64_t *rest = finding.status == PM_OUTSIDE ? &findings->outside : &findings->lost;
     *kept = pm_count_add(*kept, finding.kept);
     *rest = pm_count_add(*rest, finding.samples - finding.kept);
     PM_PUSH(arena, findings->functions, finding);
   }
+  findings->is_unrelated &= !findings->fresh && !findings->mended;
   PM_SORT(findings->functions, compare_findings);
   if (matcher->profile->kind.is_flow_sensitive)
     PM_EACH (root, matcher->profile->roots)

@@ -1,6 +1,7 @@
 #include "match/align.h"
 
 #include "match/comparison.h"
+#include "match/guards.h"
 #include "match/unchanged.h"
 
 /* A wrong count is worse than none: below this, a location is left to flow inference. A doubtful line mostly
@@ -86,13 +87,19 @@ static bool is_novel(const pm_item *old, const pm_item *call) {
   return old->has_code;
 }
 
-static void list_novel_calls(pm_matcher *matcher, pm_pair *pair, const pm_comparison *self) {
+static void list_novel_calls(pm_matcher *matcher, pm_pair *pair, const pm_comparison *self,
+                             const bool *was_guarded) {
+  /* A profile of lines does not show the calls that were inlined to nothing, so alone it cannot tell what is
+   * new. */
+  bool knows_old_calls = self->old.has_code || matcher->profile->kind.has_probes;
   for (uint32_t i = 0; i < self->new.items.count; i++) {
     const pm_item *call = &self->new.items.items[i];
     uint32_t partner = self->alignment.new_to_old[i];
-    if (!call->part && call->callee &&
-        is_novel(partner == PM_NO_SITE ? NULL : &self->old.items.items[partner], call))
-      PM_PUSH(matcher->arena, pair->novel_calls, call->site.location);
+    if (call->part || !call->callee)
+      continue;
+    if (was_guarded[i] ||
+        (knows_old_calls && is_novel(partner == PM_NO_SITE ? NULL : &self->old.items.items[partner], call)))
+      PM_PUSH(matcher->arena, pair->novel_calls, (pm_novel_call){call->site.location, was_guarded[i]});
   }
 }
 
@@ -127,9 +134,20 @@ static void list_free_callees(pm_matcher *matcher, pm_pair *pair, const pm_listi
       PM_PUSH(matcher->arena, pair->free_callees, item->callee);
 }
 
+static void align_remainder(pm_matcher *matcher, pm_pair *pair) {
+  pm_comparison self = pm_comparison_of_remainder(matcher, pair);
+  link_items(matcher, pair, &self);
+  pair->agreements = self.agreements;
+  pair->disagreements = self.disagreements;
+}
+
 void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   pair->is_aligned = true;
   pair->old_parts.count = pair->new_parts.count = pair->novel_calls.count = pair->free_callees.count = 0;
+  if (pair->remainder) {
+    align_remainder(matcher, pair);
+    return;
+  }
   if (!matcher->options->ignore_checksums &&
       pm_is_unchanged(matcher, pair->old, pair->new, &pair->agreements)) {
     pair->is_identity = pair->has_same_shape = true;
@@ -140,12 +158,11 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   pm_comparison plain = pm_comparison_make(matcher, pair->old, pair->new, true);
   pm_comparison self = opens_calls ? pm_comparison_open(matcher, pair, &plain) : plain;
   match_entries(matcher, &self);
+  bool *was_guarded = pm_comparison_drop_guarded(matcher->scratch, &self);
   link_items(matcher, pair, &self);
   classify(pair, &self);
-  /* A profile of lines does not show the calls that were inlined to nothing, so alone it cannot tell what is
-   * new. */
-  if (!pair->has_same_shape && (self.old.has_code || matcher->profile->kind.has_probes))
-    list_novel_calls(matcher, pair, &self);
+  if (!pair->has_same_shape)
+    list_novel_calls(matcher, pair, &self, was_guarded);
   pair->agreements = self.agreements;
   pair->disagreements = self.disagreements;
   pair->has_loose_ends = pm_comparison_has_loose_ends(&plain);

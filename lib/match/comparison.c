@@ -9,7 +9,7 @@
 static void count_agreements(pm_comparison *self) {
   for (uint32_t i = 0; i < self->old.items.count; i++) {
     const pm_item *item = &self->old.items.items[i];
-    if (item->is_opened || (!item->has_code && !item->callee_key && item->count <= 0))
+    if (item->is_opened || item->is_taken || (!item->has_code && !item->callee_key && item->count <= 0))
       continue;
     bool is_telling = item->has_code || item->callee_key;
     int score = self->alignment.old_to_new[i] == PM_NO_SITE ? -1 : self->alignment.choices[i].score;
@@ -55,6 +55,25 @@ pm_comparison pm_comparison_make(pm_matcher *matcher, pm_subject *old, pm_subjec
   pm_arena_reset(matcher->scratch);
   return align_listings(matcher, pm_listing_make(matcher, old, NULL), pm_listing_make(matcher, new, NULL),
                         wants_margins);
+}
+
+static void mark_taken(pm_matcher *matcher, pm_listing *listing, const pm_pair *pair) {
+  const pm_subject *function = listing->parts.items[0].function;
+  pm_map taken = {0};
+  for (uint32_t i = 0; i < function->pairs.count && function->pairs.items[i] != pair; i++)
+    PM_EACH (link, function->pairs.items[i]->links)
+      if (!(function->is_old ? link->old_part : link->new_part))
+        *pm_map_slot(matcher->scratch, &taken,
+                     pm_location_key(function->is_old ? link->from : link->to.location)) = link;
+  PM_EACH (item, listing->items)
+    item->is_taken = pm_map_get(&taken, pm_location_key(item->site.location));
+}
+
+pm_comparison pm_comparison_of_remainder(pm_matcher *matcher, const pm_pair *pair) {
+  pm_arena_reset(matcher->scratch);
+  pm_listing old = pm_listing_make(matcher, pair->old, NULL), new = pm_listing_make(matcher, pair->new, NULL);
+  mark_taken(matcher, pair->remainder == PM_REMAINDER_OF_OLD ? &old : &new, pair);
+  return align_listings(matcher, old, new, true);
 }
 
 static uint32_t count_loose_sites(const pm_comparison *self, bool is_old) {

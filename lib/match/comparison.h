@@ -14,6 +14,9 @@ typedef struct pm_comparison {
 /* With no call opened. */
 pm_comparison pm_comparison_make(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool wants_margins);
 
+/* Leaves out the sites that the earlier pairs of the split or merged function have linked. */
+pm_comparison pm_comparison_of_remainder(pm_matcher *matcher, const pm_pair *pair);
+
 /* Whether one side calls a helper of its own, and the other has code that could be in it. */
 bool pm_comparison_has_loose_ends(const pm_comparison *plain);
 

@@ -8,7 +8,7 @@ typedef enum pm_status {
   PM_FRESH,   /* Same name, and every location maps to itself. */
   PM_MENDED,  /* Renamed or realigned. */
   PM_LOST,    /* None of its samples are used. */
-  PM_OUTSIDE, /* The link calls it but holds no shape for it, as with a native library. In no share. */
+  PM_OUTSIDE, /* It is of another binary, or of a native library. In no share. */
 } pm_status;
 
 /* One line of a function's alignment. A side that has no site there has a NULL function. */
@@ -20,7 +20,7 @@ typedef struct pm_row_side {
 typedef struct pm_row {
   pm_row_side old, new;
   bool has_count;
-  uint64_t count;   /* Of the old site. */
+  uint64_t count;   /* The samples of the old site. Those of all rows add up to the function's. */
   float confidence; /* From 0 to 1, where both sides are present. */
 } pm_row;
 
@@ -53,7 +53,14 @@ typedef struct pm_findings {
   uint64_t fresh, mended, lost, outside; /* Samples. What a mended function did not keep counts as lost. */
   uint64_t fs_samples, fs_kept;          /* Samples with flow-sensitive bits, and those that kept them. */
   pm_old_shapes_use old_shapes;
-  bool is_unrelated;               /* The profile is of another program, and nothing of it is applied. */
+  bool is_one_of_several; /* The link is one of several binaries in the profile, and may have no samples. */
+  bool is_unrelated;      /* The profile is of another program, and nothing of it is applied. */
   PM_VECTOR(pm_finding) functions; /* Hottest first. */
   PM_VECTOR(pm_call_finding) preinlined, promotions;
 } pm_findings;
+
+/* Whether the link is of a binary that the recording covers, but that did not run. */
+static inline bool pm_findings_are_all_elsewhere(const pm_findings *findings) {
+  return findings->is_one_of_several && findings->outside && !findings->fresh && !findings->mended &&
+         !findings->lost;
+}

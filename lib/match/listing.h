@@ -18,6 +18,7 @@ typedef struct pm_item {
   bool is_present; /* A shape or the profile has it. */
   bool has_code;   /* It comes from scanned IR, so its position, fingerprint and edges can be compared. */
   bool is_opened;
+  bool is_taken;   /* By another pair of its function. */
   bool is_guessed; /* Its kind and callee come from the profile's targets alone. */
   bool has_count;
   double count;

@@ -1,6 +1,7 @@
 #include "match/match.h"
 
 #include "match/account.h"
+#include "match/outside.h"
 #include "match/pairing.h"
 #include "match/rewrite.h"
 #include "match/subjects.h"
@@ -17,11 +18,11 @@ pm_profile *pm_match(pm_arena *arena, const pm_profile *profile, const pm_progra
 
   findings->old_shapes = pm_matcher_gather(&matcher);
   findings->is_unrelated = !pm_matcher_pair(&matcher);
-  if (!findings->is_unrelated) {
-    pm_matcher_rewrite(&matcher, mended, findings);
-    pm_matcher_warm(&matcher, mended);
+  pm_matcher_rewrite(&matcher, mended, findings);
+  pm_matcher_warm(&matcher, mended);
+  if (!findings->is_unrelated)
     pm_matcher_list_symbols(&matcher, mended);
-  }
+  pm_matcher_find_outside(&matcher);
   pm_matcher_account(&matcher, arena, findings);
 
   pm_arena_free(matcher.name_scratch);

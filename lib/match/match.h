@@ -15,6 +15,7 @@ typedef PM_VECTOR(pm_rename) pm_renames;
 typedef struct pm_match_options {
   const pm_shapes *old_shapes; /* Of the profiled binary, or NULL. */
   pm_renames renames;
+  pm_map native;         /* By GUID: symbols that native objects of this link define. */
   bool ignore_checksums; /* Align even functions whose checksums agree, to test the matcher. */
   bool wants_rows;
 } pm_match_options;

@@ -44,7 +44,7 @@ static int compare_links(const void *a, const void *b) {
 
 bool pm_pair_follow(const pm_pair *pair, uint32_t old_part, pm_location from, pm_link *link) {
   *link = (pm_link){.old_part = old_part, .from = from, .confidence = pair->confidence};
-  if (!old_part && from.offset == pair->old->lineless_offset) {
+  if (!old_part && !pair->remainder && from.offset == pair->old->lineless_offset) {
     link->to = (pm_site){
         {pair->new->lineless_offset, from.discriminator}, .kind = PM_SITE_UNKNOWN, .leader = PM_NO_SITE};
     return true;

@@ -1,6 +1,7 @@
 /* What the steps of matching share: the functions of both programs, and the pairs made of them. */
 #pragma once
 
+#include "match/evidence.h"
 #include "match/match.h"
 #include "names/structure.h"
 
@@ -12,10 +13,14 @@ typedef struct pm_subject {
   struct pm_subject *partner; /* The other function of its first pair. */
   const pm_shape *shape;      /* NULL for an old function that only the profile knows. */
   const pm_context *counts;   /* Old only: summed over its contexts, by base location. May be NULL. */
-  uint64_t checksum;
+  uint64_t checksum; /* Of its code. Its contexts may have that of another function of the same name. */
+  uint64_t code;     /* A hash of its sites, where its shape is from IR; else 0. */
   uint64_t samples, entries;
   uint32_t lineless_offset; /* Where a profile of lines puts code that has no line; or PM_NO_SITE. */
   bool is_old;
+  bool is_rescaled;                   /* New only: it now runs far more often than its samples say. */
+  bool has_code;                      /* New only: as in pm_function. */
+  bool is_outside;                    /* Old only: it is not of the binary that is being linked. */
   bool is_settled;                    /* The user has spoken, or it is outside the link: seek no partner. */
   bool is_opened;                     /* It is a part of some pair, which accounts for it: make no guess. */
   const pm_name_structure *structure; /* Use pm_subject_structure. */
@@ -49,8 +54,18 @@ typedef struct pm_link {
   bool is_opened; /* The new site is a call that has a part, whose context counts its calls. */
 } pm_link;
 
-/* An old function that lives on as a new one. One can be in several pairs: it was cloned, or merged. */
+typedef struct pm_novel_call {
+  pm_location location;
+  bool was_guarded; /* The old function made it too, but behind a test that is gone. */
+} pm_novel_call;
+
+/* The function of a pair that has another pair already, and of which this one takes only the sites that are
+ * left. */
+typedef enum pm_remainder { PM_REMAINDER_NONE, PM_REMAINDER_OF_OLD, PM_REMAINDER_OF_NEW } pm_remainder;
+
+/* An old function that lives on as a new one. One can be in several pairs: it was cloned, split or merged. */
 struct pm_pair {
+  pm_remainder remainder;
   pm_subject *old, *new;
   const char *how;
   float confidence; /* That they are the same function. */
@@ -64,8 +79,8 @@ struct pm_pair {
   uint32_t agreements, disagreements;
   pm_subjects free_callees; /* Those of both sides that had no partner then. */
   pm_parts old_parts, new_parts;
-  PM_VECTOR(pm_location) novel_calls; /* Calls of the new function that the old one did not make. */
-  PM_VECTOR(pm_link) links;           /* Sorted by old part and location. */
+  PM_VECTOR(pm_novel_call) novel_calls; /* Calls of the new function that the old one did not make. */
+  PM_VECTOR(pm_link) links;             /* Sorted by old part and location. */
 };
 
 typedef struct pm_matcher {
@@ -109,11 +124,7 @@ static inline uint32_t pm_subject_size(const pm_subject *subject) {
 
 /* A location without the bits that flow-sensitive passes add. */
 static inline pm_location pm_matcher_base(const pm_matcher *matcher, pm_location location) {
-  if (matcher->profile->kind.has_probes)
-    location.discriminator = 0;
-  else if (matcher->profile->kind.is_flow_sensitive)
-    location.discriminator &= PM_FS_BASE_MASK;
-  return location;
+  return pm_base_location(matcher->profile->kind, location);
 }
 
 const pm_name_structure *pm_subject_structure(pm_matcher *matcher, pm_subject *subject);
@@ -127,6 +138,11 @@ static inline const pm_name *pm_matcher_new_name(const pm_matcher *matcher, cons
 pm_pair *pm_pair_find(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new);
 pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, const char *how,
                      float confidence);
+
+/* Whether a count that goes there has any effect. Without line tables, calls have no probes. */
+static inline bool pm_link_reaches_code(const pm_subject *new, const pm_link *link) {
+  return new->has_code && (new->shape->file || link->to.kind != PM_SITE_UNKNOWN);
+}
 
 /* Where an old location goes. False when it is lost. */
 bool pm_pair_follow(const pm_pair *pair, uint32_t old_part, pm_location from, pm_link *link);

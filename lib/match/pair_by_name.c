@@ -1,8 +1,9 @@
 #include "match/comparison.h"
 #include "match/pairing.h"
+#include "match/siblings.h"
 #include "support/hash.h"
 
-/* The most comparisons of names within one group. Larger groups are split by checksum. */
+/* The most comparisons of names within one group. Larger groups are split by checksum, then indexed. */
 enum { GROUP_LIMIT = 1 << 14 };
 
 typedef struct rule {
@@ -51,10 +52,8 @@ static bool weigh_bodies(pm_matcher *matcher, const rule *chosen, pm_candidate *
 }
 
 static bool is_in_same_file(const pm_subject *old, const pm_subject *new) {
-  if (!old->shape || !old->shape->file || !new->shape->file)
-    return false;
-  const char *slash = strrchr(new->shape->file->text, '/');
-  return !strcmp(old->shape->file->text, slash ? slash + 1 : new->shape->file->text);
+  return old->shape && old->shape->file &&
+         !strcmp(pm_shape_file_name(old->shape), pm_shape_file_name(new->shape));
 }
 
 static void shortlist(pm_matcher *matcher, pm_arena *arena, const rule *chosen, pm_subject *old,
@@ -62,7 +61,8 @@ static void shortlist(pm_matcher *matcher, pm_arena *arena, const rule *chosen, 
   pm_shortlist best = {0};
   PM_EACH (new, *rivals) {
     double score = 2 * pm_names_likeness(matcher, old, *new) + 0.02 * (old->checksum == (*new)->checksum) +
-                   0.02 * is_in_same_file(old, *new) + 0.01 * (old->name == (*new)->name);
+                   0.02 * is_in_same_file(old, *new) + 0.01 * (old->name == (*new)->name) +
+                   0.1 * (old->code && old->code == (*new)->code) + 0.2 * pm_names_common_start(old, *new);
     pm_shortlist_offer(&best, (pm_candidate){old, *new, score, 0.95F * chosen->confidence});
   }
   for (size_t i = 0; i < best.count; i++)
@@ -73,15 +73,27 @@ static void shortlist(pm_matcher *matcher, pm_arena *arena, const rule *chosen, 
 static void settle_ties(pm_matcher *matcher, pm_arena *arena, const rule *chosen, const group *tied,
                         pm_candidates *candidates) {
   grouping parts = {0};
+  pm_siblings all = {0};
   bool is_large = (uint64_t)tied->old.count * tied->new.count > GROUP_LIMIT;
   PM_EACH (old, tied->old)
     add_member(arena, &parts, is_large ? (*old)->checksum : 0, *old);
   PM_EACH (new, tied->new)
     add_member(arena, &parts, is_large ? (*new)->checksum : 0, *new);
-  PM_EACH (part, parts.list)
-    if ((uint64_t)(*part)->old.count * (*part)->new.count <= GROUP_LIMIT)
-      PM_EACH (old, (*part)->old)
-        shortlist(matcher, arena, chosen, *old, &(*part)->new, candidates);
+  PM_EACH (each, parts.list) {
+    const group *part = *each;
+    /* Where every body changed, the checksums say nothing. */
+    const pm_subjects *rivals = part->new.count ? &part->new : &tied->new;
+    bool is_small = (uint64_t)part->old.count * part->new.count <= GROUP_LIMIT && part->new.count;
+    if (!is_small && !part->new.count && !all.sorted.count)
+      all = pm_siblings_index(arena, rivals);
+    pm_siblings own = !is_small && part->new.count ? pm_siblings_index(arena, rivals) : all;
+    PM_EACH (old, part->old) {
+      if (!is_small && !(*old)->counts && !(*old)->shape)
+        continue;
+      pm_subjects near = is_small ? *rivals : pm_siblings_near(arena, &own, *old);
+      shortlist(matcher, arena, chosen, *old, &near, candidates);
+    }
+  }
 }
 
 void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
@@ -103,7 +115,7 @@ void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
       PM_EACH (old, found->old)
         has_counts |= (*old)->counts != NULL;
       if (has_counts && found->new.count &&
-          (ties == PM_TIES_ALL || found->old.items[0]->structure->has_lambda))
+          (ties == PM_TIES_ALL || found->old.items[0]->structure->is_numbered))
         settle_ties(matcher, arena, chosen, found, &candidates);
     } else if (found->old.count == 1 && found->new.count == 1) {
       pm_candidate only = {found->old.items[0], found->new.items[0], 0, chosen->confidence};

@@ -6,10 +6,10 @@
 
 #include "match/align.h"
 #include "match/comparison.h"
-#include "names/demangle.h"
+#include "names/suffixes.h"
 
 /* Below this share of agreement between functions of equal name, the profile is of another program. */
-static const double least_kinship = 0.3;
+static const double least_agreement = 0.3;
 enum { LEAST_EVIDENCE = 12 };
 
 static void pair_as_dictated(pm_matcher *matcher) {
@@ -18,16 +18,16 @@ static void pair_as_dictated(pm_matcher *matcher) {
                *new = pm_matcher_new(matcher, rename->new_name);
     if (old && new && !pm_pair_find(matcher, old, new))
       pm_pair_add(matcher, old, new, "named in the rename file", 1);
-    if (old)
+    if (old && !old->is_settled)
       old->is_settled = new || !rename->new_name;
   }
 }
 
-/* Lambdas are numbered in order, so one that is inserted takes the name of the next. */
+/* Lambdas and OpenMP regions are numbered in order, so one that is inserted takes the name of the next. */
 static bool may_be_renumbered(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
   const char *text = old->name->text;
-  if (!text || (!strstr(text, "$_") && !strstr(text, "Ul")) ||
-      !pm_subject_structure(matcher, old)->has_lambda)
+  if (!text || (!strstr(text, "$_") && !strstr(text, "Ul") && !strstr(text, ".omp")) ||
+      !pm_subject_structure(matcher, old)->is_numbered)
     return false;
   return (old->shape || old->counts) && pm_subjects_compare(matcher, old, new).share < 1;
 }
@@ -47,10 +47,9 @@ static void pair_equal_names(pm_matcher *matcher) {
 /* The function that a clone such as `f.resume`, `f.cold.1` or `f.llvm.7` was made from, in the new program.
  */
 static pm_subject *find_original(pm_matcher *matcher, const pm_name *clone) {
-  if (!clone->text || !strchr(clone->text, '.'))
+  size_t length = clone->text ? pm_name_length_before_clone(clone->text, clone->length) : 0;
+  if (length == clone->length)
     return NULL;
-  size_t length = clone->length - strlen(pm_name_demangle(matcher->name_scratch, clone).suffix);
-  pm_arena_reset(matcher->name_scratch);
   const pm_name *name = pm_map_get(&matcher->profile->names->by_guid, pm_guid(clone->text, length));
   return name && name != clone ? pm_matcher_new(matcher, pm_matcher_new_name(matcher, name)) : NULL;
 }
@@ -65,17 +64,51 @@ static void pair_clones(pm_matcher *matcher) {
   }
 }
 
+/* The smallest functions are alike in every program. */
+static bool is_telling(const pm_pair *pair) {
+  return pair->agreements + pair->disagreements > 2;
+}
+
+/* A rewrite may take the hottest function or most of the cold ones. In another program both disagree. */
 static bool is_related(const pm_matcher *matcher) {
-  uint64_t agreements = 0, all = 0;
+  double agreements = 0, sites = 0, agreeing_samples = 0, samples = 0;
   PM_EACH (each, matcher->pairs) {
     const pm_pair *pair = *each;
-    /* The smallest functions are alike in every program. */
-    if (pair->agreements + pair->disagreements > 2) {
-      agreements += pair->agreements;
-      all += pair->agreements + pair->disagreements;
-    }
+    if (!is_telling(pair))
+      continue;
+    double own_sites = pair->agreements + pair->disagreements;
+    agreements += pair->agreements;
+    sites += own_sites;
+    agreeing_samples += (double)pair->old->samples * pair->agreements / own_sites;
+    samples += (double)pair->old->samples;
   }
-  return all < LEAST_EVIDENCE || (double)agreements >= least_kinship * (double)all;
+  return sites < LEAST_EVIDENCE || agreements >= least_agreement * sites ||
+         (samples > 0 && agreeing_samples >= least_agreement * samples);
+}
+
+/* A function with the same name and code is the same function in any program. */
+static void keep_only_unchanged(pm_matcher *matcher) {
+  uint32_t kept = 0;
+  PM_EACH (each, matcher->pairs) {
+    pm_pair *pair = *each;
+    pm_subject *old = pair->old, *new = pair->new;
+    old->pairs.count = new->pairs.count = 0;
+    old->partner = new->partner = NULL;
+    matcher->new_names[old->name->index] = NULL;
+    bool is_checked = matcher->profile->kind.has_probes || old->shape || is_telling(pair);
+    if (pair->is_identity && old->name == new->name && is_checked)
+      matcher->pairs.items[kept++] = pair;
+  }
+  matcher->pairs.count = kept;
+  matcher->pairs_by_subjects = (pm_map){0};
+  PM_EACH (each, matcher->pairs) {
+    pm_pair *pair = *each;
+    pair->old->partner = pair->new;
+    pair->new->partner = pair->old;
+    pair->share = 1;
+    PM_PUSH(matcher->arena, pair->old->pairs, pair);
+    PM_PUSH(matcher->arena, pair->new->pairs, pair);
+  }
 }
 
 static void mark_opened(const pm_parts *parts) {
@@ -120,7 +153,7 @@ bool pm_matcher_pair(pm_matcher *matcher) {
   pair_as_dictated(matcher);
   pair_equal_names(matcher);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE);
-  pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_LAMBDAS);
+  pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_NUMBERED);
   pair_clones(matcher);
   pm_pair_by_callers(matcher, &ballot);
   for (pm_name_key key = 0; key < PM_KEY_COUNT; key++) {
@@ -138,6 +171,11 @@ bool pm_matcher_pair(pm_matcher *matcher) {
     pm_pair_by_callers(matcher, &ballot);
   }
   open_helpers(matcher, &ballot);
+  pm_pair_by_halves(matcher);
+  pm_pair_by_callers(matcher, &ballot);
+  bool is_own = is_related(matcher);
+  if (!is_own)
+    keep_only_unchanged(matcher);
   pm_matcher_share(matcher);
-  return is_related(matcher);
+  return is_own;
 }

@@ -4,13 +4,14 @@
 #include "match/votes.h"
 
 /* Leaves every pair whose old function has counts aligned, and with its share. Returns false when the pairs
- * agree so little that the profile must be of another program. */
+ * agree so little that the profile must be of another program, and then leaves only the unchanged functions
+ * paired. */
 bool pm_matcher_pair(pm_matcher *matcher);
 
 /* The steps, which pair only functions that have no partner unless they say otherwise. */
 
 /* By one key of the name: where it is unique on both sides, or else among the functions that share it. */
-typedef enum pm_ties { PM_TIES_NONE, PM_TIES_OF_LAMBDAS, PM_TIES_ALL } pm_ties;
+typedef enum pm_ties { PM_TIES_NONE, PM_TIES_OF_NUMBERED, PM_TIES_ALL } pm_ties;
 void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties);
 
 /* Among the functions that the two sides of a pair call, directly or not. */
@@ -18,6 +19,9 @@ void pm_pair_by_reach(pm_matcher *matcher);
 
 /* By rare features of the body and the name, when neither name nor callers have helped. */
 void pm_pair_by_body(pm_matcher *matcher);
+
+/* Between what a pair left unmatched and the functions that are called beside it. */
+void pm_pair_by_halves(pm_matcher *matcher);
 
 /* A zeroed ballot is empty. */
 typedef struct pm_ballot {

@@ -75,12 +75,26 @@ static void rewrite_context(rewriter *self, transfer job, const pm_context *from
 static void rewrite_to_base(rewriter *self, const pm_context *from, double scale, bool is_root);
 
 static bool fits(const pm_context *from, const pm_subject *old) {
-  return from->is_path || !from->checksum || from->checksum == old->checksum;
+  return from->is_path || !from->checksum || from->checksum == old->checksum ||
+         from->checksum == old->counts->checksum;
 }
 
 static void orphan_children(rewriter *self, const pm_context *from, double scale) {
   PM_EACH (child, from->children)
     rewrite_to_base(self, *child, scale, false);
+}
+
+static void add_to_base(rewriter *self, const pm_pair *pair, const pm_context *from, double scale,
+                        bool is_root) {
+  if (pair->share <= 0 || !pair->is_aligned)
+    return;
+  uint64_t head =
+      is_root || from->head ? from->head : pm_context_entry_count(from, self->mended->kind.has_probes);
+  pm_context *into = pm_profile_add(self->mended, pair->new->name);
+  rewrite_context(self, (transfer){pair, into, 0, true}, from, scale * pair->share);
+  if (pair->remainder != PM_REMAINDER_OF_NEW)
+    into->head = pm_count_add(into->head, pm_count_scale(head, scale * pair->share));
+  into->attributes |= is_root ? from->attributes : 0;
 }
 
 static void rewrite_to_base(rewriter *self, const pm_context *from, double scale, bool is_root) {
@@ -91,22 +105,27 @@ static void rewrite_to_base(rewriter *self, const pm_context *from, double scale
     orphan_children(self, from, scale);
     return;
   }
-  uint64_t head =
-      is_root || from->head ? from->head : pm_context_entry_count(from, self->mended->kind.has_probes);
-  PM_EACH (each, old->pairs) {
-    const pm_pair *pair = *each;
-    if (pair->share <= 0 || !pair->is_aligned)
-      continue;
-    pm_context *into = pm_profile_add(self->mended, pair->new->name);
-    rewrite_context(self, (transfer){pair, into, 0, true}, from, scale * pair->share);
-    into->head = pm_count_add(into->head, pm_count_scale(head, scale * pair->share));
-    into->attributes |= is_root ? from->attributes : 0;
-  }
+  PM_EACH (pair, old->pairs)
+    add_to_base(self, *pair, from, scale, is_root);
+}
+
+/* Where a function was split, one of its pairs speaks for each site: the first, unless another has linked it.
+ */
+static bool speaks_for(const pm_pair *pair, pm_location site) {
+  pm_link link;
+  if (pair->remainder == PM_REMAINDER_OF_OLD)
+    return pm_pair_follow(pair, 0, site, &link);
+  PM_EACH (other, pair->old->pairs)
+    if ((*other)->remainder == PM_REMAINDER_OF_OLD && pm_pair_follow(*other, 0, site, &link))
+      return false;
+  return true;
 }
 
 static void rewrite_child(rewriter *self, const transfer *job, uint32_t part, const pm_context *child,
                           double scale) {
   pm_location site = pm_matcher_base(self->matcher, child->site);
+  if (!part && !speaks_for(job->pair, site))
+    return;
   uint32_t opened = find_old_part(job->pair, part, site, child->name);
   if (opened) {
     rewrite_part(self, job, opened, child, scale);
@@ -122,7 +141,7 @@ static void rewrite_child(rewriter *self, const transfer *job, uint32_t part, co
     pair = old->pairs.items[0];
   uint64_t calls = pm_count_scale(pm_context_entry_count(child, self->mended->kind.has_probes), scale);
   unsigned depth = job->into_depth + 1 + (is_linked && link.new_part ? PM_OPENING_DEPTH_LIMIT : 0);
-  if (pair && pair->is_aligned && fits(child, old) &&
+  if (pair && pair->is_aligned && !pair->remainder && fits(child, old) &&
       depth + PM_OPENING_DEPTH_LIMIT < PM_CONTEXT_DEPTH_LIMIT) {
     pm_context *into = pm_context_add(self->mended->arena, context_of_part(self, job, link.new_part),
                                       link.to.location, pair->new->name);
@@ -130,6 +149,9 @@ static void rewrite_child(rewriter *self, const transfer *job, uint32_t part, co
     rewrite_context(self, (transfer){pair, into, depth, is_counted}, child, scale);
     into->head = pm_count_add(into->head, pm_count_scale(child->head, scale));
     into->attributes |= child->attributes;
+    PM_EACH (rest, old->pairs)
+      if (is_counted && (*rest)->remainder == PM_REMAINDER_OF_OLD)
+        add_to_base(self, *rest, child, scale, false);
     return;
   }
   if (job->is_counted)
@@ -209,7 +231,8 @@ static double rewrite_record(rewriter *self, const transfer *job, uint32_t part,
 
   double samples = (double)record->count * scale;
   pm_subject *old = part ? job->pair->old_parts.items[part].function : job->pair->old;
-  if (job->is_counted) {
+  const pm_subject *new = link.new_part ? job->pair->new_parts.items[link.new_part].function : job->pair->new;
+  if (job->is_counted && pm_link_reaches_code(new, &link)) {
     old->kept += samples;
     old->kept_confidence += samples * link.confidence;
     old->host = part ? job->pair : old->host;

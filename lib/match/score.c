@@ -227,6 +227,8 @@ static bool is_helper_entry(const pm_item *item) {
 
 int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
   const pm_item *old = &scorer->old->items.items[old_index], *new = &scorer->new->items.items[new_index];
+  if (old->is_taken || new->is_taken)
+    return PM_SCORE_NEVER;
   int score = 0;
   if (scorer->has_same_checksum && !old->part && !new->part &&
       pm_location_equal(old->site.location, new->site.location))

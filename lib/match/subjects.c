@@ -4,12 +4,15 @@
 #include "profile/flatten.h"
 #include "profile/unsorted.h"
 #include "support/count.h"
+#include "support/hash.h"
 
 static pm_subject *add_subject(pm_matcher *matcher, const pm_name *name, bool is_old) {
   pm_subject **slot = &(is_old ? matcher->old_by_name : matcher->new_by_name)[name->index];
   if (!*slot) {
     *slot = PM_NEW(matcher->arena, pm_subject, 1);
     **slot = (pm_subject){.name = name, .is_old = is_old, .lineless_offset = PM_NO_SITE};
+    (*slot)->is_outside = name->scope == PM_SCOPE_OTHER_BINARY;
+    (*slot)->is_settled = (*slot)->is_outside || name->scope == PM_SCOPE_AMBIGUOUS;
     pm_subjects *list = is_old ? &matcher->old : &matcher->new;
     PM_PUSH(matcher->arena, *list, *slot);
   }
@@ -20,7 +23,7 @@ static pm_subject *add_subject(pm_matcher *matcher, const pm_name *name, bool is
 static uint32_t find_lineless_offset(const pm_subject *subject) {
   enum { FAR = 2048 };
   if (subject->shape)
-    return (0U - subject->shape->line) & 0xffff;
+    return pm_shape_lineless_offset(subject->shape);
   uint32_t last = 0, before_last = 0;
   if (subject->counts)
     PM_EACH (record, subject->counts->records)
@@ -104,58 +107,130 @@ static bool has_same_lines(const pm_shape *shape, const pm_context *counts) {
   PM_EACH (record, counts->records) {
     uint32_t index = pm_shape_find(shape, record->location);
     const pm_site *site = index == PM_NO_SITE ? NULL : &shape->sites.items[index];
-    if (record->location.offset == find_lineless_offset(&(pm_subject){.shape = shape}))
+    if (record->location.offset == pm_shape_lineless_offset(shape))
       continue;
     lines.all++;
     lines.agreeing += site != NULL;
     if (record->targets.count) {
       calls.all++;
-      calls.agreeing +=
-          site && site->kind != PM_SITE_BLOCK && (!site->callee || pm_record_find(record, site->callee));
+      bool agrees = site && site->kind != PM_SITE_BLOCK && !site->callee;
+      PM_EACH (target, record->targets)
+        agrees |= pm_shape_calls(shape, record->location, target->name) ||
+                  (site && site->callee && target->name->scope == PM_SCOPE_AMBIGUOUS);
+      calls.agreeing += agrees;
     }
   }
   return 3 * lines.agreeing >= 2 * lines.all && 3 * calls.agreeing >= 2 * calls.all;
 }
 
-static bool belongs(const pm_matcher *matcher, const pm_shape *shape, const pm_subject *subject) {
-  return matcher->profile->kind.has_probes ? shape->checksum == subject->checksum
-                                           : has_same_lines(shape, subject->counts);
+/* The shapes of each plain name, by its index. */
+static pm_shape_list *list_namesakes(pm_matcher *matcher, const pm_shapes *shapes) {
+  pm_shape_list *lists = PM_NEW(matcher->scratch, pm_shape_list, matcher->profile->names->count);
+  PM_EACH (shape, shapes->list)
+    PM_PUSH(matcher->scratch, lists[pm_name_plain((*shape)->name)->index], *shape);
+  return lists;
+}
+
+/* A binary has one probe descriptor for each name, which may be that of a twin or of a definition that the
+ * linker passed over. So a profile's checksum may be that of any namesake. Returns the shape whose counts it
+ * holds, or NULL. Unless `is_certain`, the counts must show that it is not the shape of that checksum. */
+static const pm_shape *find_sampled_shape(const pm_matcher *matcher, const pm_shape_list *namesakes,
+                                          const pm_subject *subject, bool is_certain) {
+  pm_profile_kind kind = matcher->profile->kind;
+  const pm_shape *described = NULL;
+  PM_EACH (shape, *namesakes)
+    if ((*shape)->checksum == subject->checksum &&
+        (!described || ((*shape)->name == subject->name && !(*shape)->is_overridden)))
+      described = *shape;
+  if (!described)
+    return NULL;
+  bool is_own = described->name == subject->name, is_live = is_own && !described->is_overridden;
+  bool is_plausible = is_own && !is_certain && pm_shape_explains(described, kind, subject->counts, 0);
+  PM_EACH (shape, *namesakes)
+    if (!is_plausible && (*shape)->name == subject->name && !(*shape)->is_overridden &&
+        (is_certain || pm_shape_explains(*shape, kind, subject->counts, 0)))
+      return *shape;
+  return is_live ? described : NULL;
+}
+
+static const pm_shape *find_old_shape(const pm_matcher *matcher, const pm_shapes *shapes,
+                                      const pm_shape_list *namesakes, const pm_subject *subject) {
+  if (shapes->has_probes)
+    return find_sampled_shape(matcher, namesakes, subject, shapes->binaries.items->has_identities);
+  PM_EACH (shape, *namesakes)
+    if ((*shape)->name == subject->name && has_same_lines(*shape, subject->counts))
+      return *shape;
+  return NULL;
 }
 
 /* Shapes from a neighbouring version agree on most functions, and are right about just those. Shapes that
- * disagree on many say nothing reliable, even of the functions that the profile cannot check. */
+ * disagree on many, and on much of the time, say nothing reliable even of the functions that the profile
+ * cannot check. */
+static bool attach_sampled_shapes(pm_matcher *matcher, const pm_shapes *shapes) {
+  const pm_shape_list *namesakes = list_namesakes(matcher, shapes);
+  tally functions = {0};
+  double samples = 0, agreeing_samples = 0;
+  PM_EACH (each, matcher->old) {
+    pm_subject *subject = *each;
+    const pm_shape_list *own = &namesakes[pm_name_plain(subject->name)->index];
+    if (!subject->counts || !own->count || subject->is_settled)
+      continue;
+    subject->shape = find_old_shape(matcher, shapes, own, subject);
+    functions.all += subject->samples > 0;
+    functions.agreeing += subject->samples && subject->shape;
+    samples += (double)subject->samples;
+    agreeing_samples += subject->shape ? (double)subject->samples : 0;
+  }
+  double needed = shapes->has_probes ? 0.95 : 0.8;
+  /* With no function to check, they are right only if all samples are those of other binaries or of twins. */
+  bool has_others = false;
+  PM_EACH (subject, matcher->old)
+    has_others |= (*subject)->is_settled;
+  return functions.all ? functions.agreeing >= needed * functions.all || agreeing_samples >= needed * samples
+                       : has_others;
+}
+
 static pm_old_shapes_use gather_old_shapes(pm_matcher *matcher, const pm_shapes *shapes) {
   if (!shapes || !shapes->list.count)
     return PM_OLD_SHAPES_ABSENT;
-  if (shapes->has_probes != matcher->profile->kind.has_probes)
-    return PM_OLD_SHAPES_FOREIGN;
-  bool *is_named = PM_NEW(matcher->scratch, bool, matcher->profile->names->count);
-  PM_EACH (shape, shapes->list) {
-    pm_subject *subject = pm_matcher_old(matcher, (*shape)->name);
-    is_named[(*shape)->name->index] = true;
-    if (subject && subject->counts && !subject->shape && belongs(matcher, *shape, subject))
-      subject->shape = *shape;
-  }
-  tally functions = {0};
-  PM_EACH (subject, matcher->old)
-    if ((*subject)->samples && is_named[(*subject)->name->index]) {
-      functions.all++;
-      functions.agreeing += (*subject)->shape != NULL;
-    }
-  unsigned percent_needed = shapes->has_probes ? 95 : 80;
-  if (!functions.agreeing || 100 * (uint64_t)functions.agreeing < percent_needed * (uint64_t)functions.all) {
+  if (shapes->has_probes != matcher->profile->kind.has_probes || !attach_sampled_shapes(matcher, shapes)) {
     PM_EACH (subject, matcher->old)
       (*subject)->shape = NULL;
     return PM_OLD_SHAPES_FOREIGN;
   }
   PM_EACH (shape, shapes->list) {
+    if ((*shape)->is_overridden || !((*shape)->file || (*shape)->checksum))
+      continue;
     pm_subject *subject = add_subject(matcher, (*shape)->name, true);
-    if (!subject->shape && (!subject->counts || !shapes->has_probes)) {
+    if (!subject->shape && (!subject->counts || !shapes->has_probes))
       subject->shape = *shape;
-      subject->checksum = (*shape)->checksum;
-    }
+    if (subject->shape)
+      subject->checksum = subject->shape->checksum;
   }
   return PM_OLD_SHAPES_USED;
+}
+
+/* Where the old code is unknown, the new program shows which names have several definitions. */
+static void correct_checksums(pm_matcher *matcher) {
+  const pm_shape_list *namesakes = list_namesakes(matcher, &matcher->program->shapes);
+  PM_EACH (each, matcher->old) {
+    pm_subject *old = *each;
+    const pm_shape_list *own = &namesakes[pm_name_plain(old->name)->index];
+    const pm_shape *shape = old->counts && own->count > 1 && !(old->shape && old->shape->file)
+                                ? find_sampled_shape(matcher, own, old, false)
+                                : NULL;
+    if (shape)
+      old->checksum = shape->checksum;
+  }
+}
+
+static uint64_t hash_code(const pm_shape *shape) {
+  uint64_t hash = 0;
+  for (uint32_t i = 0; shape && shape->file && i < shape->sites.count; i++) {
+    const pm_site *site = &shape->sites.items[i];
+    hash = pm_hash_add(hash + site->fingerprint, pm_location_key(site->location) * 4 + site->kind);
+  }
+  return hash;
 }
 
 pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
@@ -168,11 +243,17 @@ pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
       pm_subject *subject = add_subject(matcher, (*function)->name, false);
       subject->shape = (*function)->shape;
       subject->checksum = subject->shape->checksum;
+      subject->has_code = (*function)->has_code;
     }
   gather_profile(matcher);
   pm_old_shapes_use use = gather_old_shapes(matcher, matcher->options->old_shapes);
-  for (int is_old = 0; is_old < 2 && !matcher->profile->kind.has_probes; is_old++)
-    PM_EACH (subject, *(is_old ? &matcher->old : &matcher->new))
-      (*subject)->lineless_offset = find_lineless_offset(*subject);
+  if (matcher->profile->kind.has_probes)
+    correct_checksums(matcher);
+  for (int is_old = 0; is_old < 2; is_old++)
+    PM_EACH (subject, *(is_old ? &matcher->old : &matcher->new)) {
+      (*subject)->code = hash_code((*subject)->shape);
+      if (!matcher->profile->kind.has_probes)
+        (*subject)->lineless_offset = find_lineless_offset(*subject);
+    }
   return use;
 }

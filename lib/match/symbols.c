@@ -7,7 +7,7 @@ typedef struct walker {
 } walker;
 
 static bool has_run(const pm_subject *function) {
-  return function->partner && function->partner->kept > 0;
+  return function->partner && function->partner->kept > 0 && !function->is_rescaled;
 }
 
 static void reach(walker *self, const pm_name *name) {
@@ -27,13 +27,15 @@ static bool *find_uncertain(pm_matcher *matcher) {
   PM_EACH (pair, matcher->pairs) {
     const pm_shape *shape = (*pair)->new->shape;
     if ((*pair)->old->samples)
-      PM_EACH (location, (*pair)->novel_calls)
-        reach(&self, shape->sites.items[pm_shape_find(shape, *location)].callee);
+      PM_EACH (call, (*pair)->novel_calls)
+        reach(&self, shape->sites.items[pm_shape_find(shape, call->location)].callee);
   }
   while (self.pending.count) {
     const pm_subject *caller = self.pending.items[--self.pending.count];
     PM_EACH (site, caller->shape->sites)
       reach(&self, site->callee);
+    PM_EACH (call, caller->shape->other_calls)
+      reach(&self, call->callee);
   }
   return self.may_run;
 }

@@ -6,7 +6,7 @@
 static bool could_be_same(const pm_matcher *matcher, const pm_name *old_name, const pm_name *new_name) {
 
   const pm_subject *old = pm_matcher_old(matcher, old_name), *new = pm_matcher_new(matcher, new_name);
-  return pm_matcher_new_name(matcher, old_name) == new_name ||
+  return pm_matcher_new_name(matcher, old_name) == new_name || old_name->scope == PM_SCOPE_AMBIGUOUS ||
          (pm_subject_is_free(old) && pm_subject_is_free(new)) || pm_pair_find(matcher, old, new);
 }
 
@@ -30,14 +30,16 @@ static bool has_same_code(const pm_matcher *matcher, const pm_shape *old, const 
   return true;
 }
 
-static bool calls_same(const pm_matcher *matcher, const pm_record *record, const pm_site *site) {
+static bool calls_same(const pm_matcher *matcher, const pm_record *record, const pm_shape *shape,
+                       const pm_site *site) {
   /* A call in exception-handling code has no probe, and a profile reads its discriminator as some id. */
   if (site->kind == PM_SITE_BLOCK)
     return matcher->profile->kind.has_probes;
   if (!site->callee || (!record->count && matcher->profile->kind.has_probes))
     return true;
   PM_EACH (target, record->targets)
-    if (could_be_same(matcher, target->name, site->callee))
+    if (could_be_same(matcher, target->name, site->callee) ||
+        pm_shape_calls(shape, site->location, pm_matcher_new_name(matcher, target->name)))
       return true;
   return false;
 }
@@ -86,7 +88,7 @@ static bool fits_counts(const pm_matcher *matcher, const pm_subject *old, const 
       continue;
     uint32_t index = pm_shape_find(new, record->location);
     if (record->targets.count &&
-        (index == PM_NO_SITE ? !has_probes : !calls_same(matcher, record, &new->sites.items[index])))
+        (index == PM_NO_SITE ? !has_probes : !calls_same(matcher, record, new, &new->sites.items[index])))
       return false;
     hits += index != PM_NO_SITE;
     misses += index == PM_NO_SITE;

@@ -28,12 +28,12 @@ void pm_pair_vote(const pm_matcher *matcher, pm_arena *arena, const pm_pair *pai
 static void divide(const pm_subject *old) {
   double calls = 0;
   PM_EACH (pair, old->pairs)
-    calls += (*pair)->calls;
+    calls += (*pair)->remainder ? 0 : (*pair)->calls;
   double all = PM_MAX(calls, (double)old->entries);
   for (uint32_t i = 0; i < old->pairs.count; i++) {
     pm_pair *pair = old->pairs.items[i];
     /* Calls that were not followed stay with the partner. */
-    if (all > 0)
+    if (all > 0 && !pair->remainder)
       pair->share = (pair->calls + (i ? 0 : all - calls)) / all;
     pair->calls = 0;
   }

@@ -1,5 +1,6 @@
 /* A function that has samples of its own is left as it is, however its callers changed. Scaling it to its new
- * calls makes one doubtful call count for the whole tree below, and measures worse than doing nothing. */
+ * calls makes one doubtful call count for the whole tree below, and measures worse than doing nothing. The
+ * exception is a call whose guard was deleted, which leaves no doubt. */
 #include "match/warm.h"
 
 #include "profile/edit.h"
@@ -8,11 +9,15 @@
 /* How many levels of new functions below a mended one are followed. */
 enum { ROUNDS = 8 };
 
+/* Behind a deleted guard, a function is scaled up once it is called this many times as often as it was. */
+static const double least_growth = 4;
+
 typedef struct warmer {
   pm_matcher *matcher;
   pm_profile *mended;
   uint64_t *calls; /* By name: calls to a function without samples that its profile does not show yet. */
   pm_subjects called;
+  PM_VECTOR(pm_target) unguarded; /* Calls whose guards were deleted. */
 } warmer;
 
 /* The pair that gives a new function its samples, if any does. */
@@ -52,13 +57,41 @@ static const pm_record *record_of(const pm_context *context, const pm_shape *sha
   return pm_records_find(&context->records, shape->sites.items[call->leader].location);
 }
 
-static void warm_call(warmer *self, pm_context *context, const pm_shape *shape, const pm_site *call) {
-  const pm_subject *callee = pm_matcher_new(self->matcher, call->callee);
+static void rescale(warmer *self, pm_subject *function, uint64_t calls, int depth);
+
+static void rescale_callees(warmer *self, const pm_context *context, int depth) {
+  PM_EACH (record, context->records)
+    PM_EACH (target, record->targets)
+      if (!pm_context_find(context, record->location, target->name))
+        rescale(self, pm_matcher_new(self->matcher, target->name), target->count, depth);
+  PM_EACH (child, context->children)
+    rescale_callees(self, *child, depth);
+}
+
+static void rescale(warmer *self, pm_subject *function, uint64_t calls, int depth) {
+  const pm_pair *pair = function ? source_of(function) : NULL;
+  pm_context *root = pair ? pm_profile_find(self->mended, function->name) : NULL;
+  uint64_t entries = root ? pm_context_entry_count(root, self->mended->kind.has_probes) : 0;
+  if (!entries || function->is_rescaled || depth == ROUNDS ||
+      (double)calls < least_growth * (double)PM_MAX(pair->old->entries, entries))
+    return;
+  function->is_rescaled = true;
+  pm_context added = {0};
+  pm_context_merge(self->mended->arena, &added, root, (double)calls / (double)entries - 1);
+  rescale_callees(self, &added, depth + 1);
+  pm_context_absorb(self->mended->arena, root, &added);
+}
+
+static void warm_call(warmer *self, pm_context *context, const pm_shape *shape, pm_novel_call novel) {
+  const pm_site *call = &shape->sites.items[pm_shape_find(shape, novel.location)];
+  pm_subject *callee = pm_matcher_new(self->matcher, call->callee);
   const pm_record *record = record_of(context, shape, call);
   /* The first line of a block is too rough a guide to add to a function that has samples. */
-  if (!callee || !record || (!self->mended->kind.has_probes && source_of(callee)))
+  if (!callee || !record || (!self->mended->kind.has_probes && source_of(callee) && !novel.was_guarded))
     return;
   uint64_t count = record->count;
+  if (novel.was_guarded)
+    PM_PUSH(self->matcher->arena, self->unguarded, (pm_target){call->callee, count});
   bool has_targets = record->targets.count && pm_location_equal(record->location, call->location);
   pm_context *child = pm_context_find(context, call->location, call->callee);
   if (child && !child->is_path)
@@ -74,11 +107,11 @@ static void warm_calls(warmer *self, pm_context *context) {
   const pm_pair *pair = source_of(function);
   const pm_shape *shape = function->shape;
   if (pair)
-    PM_EACH (location, pair->novel_calls)
-      warm_call(self, context, shape, &shape->sites.items[pm_shape_find(shape, *location)]);
+    PM_EACH (call, pair->novel_calls)
+      warm_call(self, context, shape, *call);
   else if (self->mended->kind.has_probes)
     PM_EACH (site, shape->sites)
-      warm_call(self, context, shape, site);
+      warm_call(self, context, shape, (pm_novel_call){site->location, false});
 }
 
 static void warm(warmer *self, pm_context *context) {
@@ -92,9 +125,11 @@ static void warm(warmer *self, pm_context *context) {
 }
 
 void pm_matcher_warm(pm_matcher *matcher, pm_profile *mended) {
-  warmer self = {matcher, mended, PM_NEW(matcher->arena, uint64_t, mended->names->count), {0}};
+  warmer self = {matcher, mended, PM_NEW(matcher->arena, uint64_t, mended->names->count), {0}, {0}};
   PM_EACH (root, mended->roots)
     warm(&self, *root);
+  PM_EACH (call, self.unguarded)
+    rescale(&self, pm_matcher_new(matcher, call->name), call->count, 0);
   for (int round = 0; round < ROUNDS && self.called.count; round++) {
     pm_subjects called = self.called;
     self.called = (pm_subjects){0};

@@ -43,8 +43,14 @@ const pm_name *pm_names_intern(pm_names *names, const char *text, size_t length)
   return name;
 }
 
+const pm_name *pm_names_intern_scoped(pm_names *names, const pm_name *plain, uint64_t scope) {
+  pm_name *name = intern_guid(names, pm_hash_add(plain->guid, scope));
+  *name = (pm_name){name->guid, plain->text, plain->length, name->index, plain, scope};
+  return name;
+}
+
 const char *pm_name_spelling(pm_arena *arena, const pm_name *name) {
-  return name->text ? name->text : pm_arena_format(arena, "%" PRIu64, name->guid);
+  return name->text ? name->text : pm_arena_format(arena, "%" PRIu64, pm_name_plain(name)->guid);
 }
 
 static size_t without_numbered_suffix(const char *symbol, size_t length, const char *suffix) {

@@ -60,7 +60,7 @@ static size_t noise_length(token word, pm_name_structure *structure) {
     return strcspn(word.text, "]") + (strchr(word.text, ']') != NULL);
   /* Clang calls a local lambda $_N; others end in #N. */
   if (starts_with(word.text, "$_") || *word.text == '#') {
-    structure->has_lambda = true;
+    structure->is_numbered = true;
     return word.length + strspn(after, "0123456789");
   }
   return starts_with(after, "::") && is_version(word) ? word.length + 2 : 0;
@@ -107,13 +107,28 @@ static void add_to_keys(uint64_t *keys, uint64_t hash, bool in_template, bool in
     keys[PM_KEY_PATH] = pm_hash_add(keys[PM_KEY_PATH], hash);
 }
 
+/* A coroutine's `.resume` is not its `.destroy`, nor `.avx2.0` the `.avx512f.1`. But the last number of such
+ * a suffix, as of `.omp_outlined.3`, only counts up through the module. */
+static void add_suffix(pm_name_structure *structure, const char *suffix) {
+  size_t length = strlen(suffix), digits = length;
+  while (digits && isdigit((unsigned char)suffix[digits - 1]))
+    digits--;
+  if (digits && suffix[digits - 1] == '.')
+    length = digits - 1;
+  while (length && suffix[length - 1] == '.')
+    length--;
+  structure->is_numbered |= strstr(suffix, ".omp") != NULL;
+  if (length && !starts_with(suffix, ".llvm."))
+    add_to_keys(structure->keys, pm_hash_bytes(suffix, length), false, false);
+}
+
 const pm_name_structure *pm_name_analyse(pm_arena *arena, pm_arena *scratch, const pm_name *name) {
   static const char vtable[] = "vtable for ";
   pm_name_structure *structure = PM_NEW(arena, pm_name_structure, 1);
   pm_demangled demangled = pm_name_demangle(scratch, name);
   bool is_vtable = starts_with(demangled.text, vtable);
   token word = {demangled.text, is_vtable ? sizeof vtable - 1 : 0}, base = word;
-  pm_name_grams grams = {0};
+  pm_name_grams grams = {0}, words = {0};
   unsigned angles = 0, parentheses = 0;
   bool in_parameters = false; /* Until the next scope, so as to take in `const`. */
   uint64_t previous = 0;
@@ -139,6 +154,7 @@ const pm_name_structure *pm_name_analyse(pm_arena *arena, pm_arena *scratch, con
     parentheses -= first == ')' && !angles && parentheses;
     angles -= first == '>' && angles;
     PM_PUSH(scratch, grams, (uint32_t)pm_hash_add(previous, hash));
+    PM_PUSH(scratch, words, (uint32_t)hash);
     previous = hash;
   }
   if (is_vtable)
@@ -146,12 +162,9 @@ const pm_name_structure *pm_name_analyse(pm_arena *arena, pm_arena *scratch, con
   set_base(arena, scratch, structure, base);
   add_trigrams(scratch, &grams, demangled.unread, strlen(demangled.unread));
   structure->tokens = as_set(arena, grams);
-
-  /* A coroutine's `.resume` is not its `.destroy`, but clones are numbered by chance. */
-  size_t suffix_length = strcspn(demangled.suffix, "0123456789");
-  if (suffix_length)
-    structure->keys[PM_KEY_WHOLE] =
-        pm_hash_add(structure->keys[PM_KEY_WHOLE], pm_hash_bytes(demangled.suffix, suffix_length));
+  structure->words = (pm_name_grams){pm_arena_copy(arena, words.items, words.count * sizeof(uint32_t)),
+                                     words.count, words.count};
+  add_suffix(structure, demangled.suffix);
   return structure;
 }
 

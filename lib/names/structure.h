@@ -16,14 +16,16 @@ typedef enum pm_name_key {
   PM_KEY_COUNT,
 } pm_name_key;
 
-typedef PM_VECTOR(uint32_t) pm_name_grams; /* A sorted set of hashes. */
+typedef PM_VECTOR(uint32_t) pm_name_grams; /* Hashes. */
 
 typedef struct pm_name_structure {
   uint64_t keys[PM_KEY_COUNT];
   uint64_t scope;        /* lib::Set<int>, for a method and for its class's vtable alike. */
-  pm_name_grams tokens;  /* Pairs of neighbouring tokens of the whole name. */
-  pm_name_grams letters; /* Runs of three letters of the base. */
-  bool has_lambda;       /* The same name may well be another function in another version. */
+  pm_name_grams tokens;  /* The sorted set of pairs of neighbouring tokens. */
+  pm_name_grams letters; /* The sorted set of runs of three letters of the base. */
+  pm_name_grams words;   /* The tokens in their order. */
+  bool is_numbered;      /* As lambdas and OpenMP regions are: in another version the name may be another
+                            function's. */
 } pm_name_structure;
 
 /* `scratch` holds nothing that the result needs. */

@@ -1,5 +1,7 @@
 /* The last walk over the placed contexts: marks the decisions, clears indirect calls of targets that cannot
  * be promoted, and reports both. */
+#include <string.h>
+
 #include "preinline/fitter.h"
 #include "preinline/sites.h"
 #include "profile/edit.h"
@@ -13,6 +15,7 @@ typedef struct finisher {
   bool marks_decisions;
   pm_map vtables;
   const pm_name *root;
+  const pm_name *twins; /* The target that stands for all those that LLVM cannot find by name. */
 } finisher;
 
 static bool can_be_called(const pm_program *program, const pm_name *name, uint32_t call_type) {
@@ -20,6 +23,12 @@ static bool can_be_called(const pm_program *program, const pm_name *name, uint32
   return function && (!function->definition || function->definition->type == call_type);
 }
 
+static bool is_twin(const pm_program *program, const pm_name *name) {
+  const pm_function *function = pm_program_find(program, name);
+  return function ? function->is_twin : name->scope == PM_SCOPE_AMBIGUOUS;
+}
+
+/* Calls of twins stay in the site's total, or its other targets would look hotter than they are. */
 static void check_targets(finisher *self, pm_context *context, const pm_body *code) {
   pm_fitter *fitter = self->fitter;
   PM_EACH (record, context->records) {
@@ -28,8 +37,12 @@ static void check_targets(finisher *self, pm_context *context, const pm_body *co
     if (!call || !call->call_type)
       continue;
     uint32_t kept = 0;
+    uint64_t twin_calls = 0;
     PM_EACH (target, record->targets) {
-      if (!can_be_called(fitter->program, target->name, call->call_type))
+      if (is_twin(fitter->program, target->name))
+        twin_calls = pm_count_add(twin_calls, target->count);
+      if (is_twin(fitter->program, target->name) ||
+          !can_be_called(fitter->program, target->name, call->call_type))
         continue;
       if (target->count && target->count >= fitter->hot)
         PM_PUSH(fitter->arena, fitter->findings->promotions,
@@ -37,6 +50,8 @@ static void check_targets(finisher *self, pm_context *context, const pm_body *co
       record->targets.items[kept++] = *target;
     }
     record->targets.count = kept;
+    if (twin_calls)
+      pm_record_add(fitter->arena, record, self->twins)->count = twin_calls;
   }
 }
 
@@ -93,8 +108,6 @@ static void walk(finisher *self, pm_context *context, const pm_body *code) {
   if (shape && !context->checksum)
     context->checksum = shape->checksum;
   context->is_path = context->is_flat = false;
-  if (self->fitter->kind.has_probes && context->children.count)
-    discount_contexts(context);
   check_targets(self, context, code);
   check_vtables(self, context);
   if (!context->total)
@@ -105,8 +118,11 @@ static void walk(finisher *self, pm_context *context, const pm_body *code) {
     /* No format stores the head count of an inlined call. */
     (*child)->head = 0;
     walk(self, *child, pm_child_code(self->fitter, code, *child));
-    context->total = pm_count_add(context->total, (*child)->total);
   }
+  if (self->fitter->kind.has_probes && context->children.count)
+    discount_contexts(context);
+  PM_EACH (child, context->children)
+    context->total = pm_count_add(context->total, (*child)->total);
 }
 
 static int compare_hottest(const void *a, const void *b) {
@@ -124,6 +140,7 @@ static int compare_hottest(const void *a, const void *b) {
 
 void pm_contexts_finish(pm_fitter *fitter, pm_profile *result) {
   finisher self = {.fitter = fitter, .marks_decisions = result->kind.is_preinlined};
+  self.twins = pm_names_intern(result->names, PM_TWINS_TARGET, strlen(PM_TWINS_TARGET));
   if (PROFMEND_LLVM_MAJOR >= FIRST_LLVM_WITH_VTABLES)
     PM_EACH (vtable, fitter->program->vtables)
       *pm_map_slot(fitter->scratch, &self.vtables, (*vtable)->guid) = &self;

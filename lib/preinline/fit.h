@@ -6,6 +6,8 @@
 #include "profile/profile.h"
 #include "shape/program.h"
 
+#define PM_TWINS_TARGET "profmend.twins"
+
 /* How LLVM's backends will treat the profile. */
 typedef struct pm_fit_options {
   uint64_t hot, cold; /* Thresholds of counts. */
@@ -20,7 +22,8 @@ typedef struct pm_fit_options {
  *   the result is_preinlined, these are marked PM_SHOULD_BE_INLINED.
  * - A call is counted once: as a target, or as a child's entries. A call probe's own count leaves out the
  * latter.
- * - Indirect calls name only functions that exist and whose type fits.
+ * - Indirect calls name only functions that exist and whose type fits. Calls of a function that shares its
+ * name with another go to PM_TWINS_TARGET, which LLVM cannot promote.
  *
  * Reads the statuses in `findings`, fills its `preinlined` and `promotions`, and lowers `fs_kept`. */
 pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_program *program,

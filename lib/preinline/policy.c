@@ -96,8 +96,13 @@ static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_cand
   if (fitter->never_inlines || !call || !definition || !definition->can_inline || candidate->callee == root ||
       candidate->depth > DEPTH_LIMIT)
     return false;
+  /* The backends have no root for such a function, and so inline nothing into it. */
+  if (!pm_function_owns_name(pm_program_find(fitter->program, root->name)))
+    return false;
   if (call->call_type)
-    return call->call_type == definition->type && loader_promotes(fitter, candidate);
+    return call->call_type == definition->type &&
+           !pm_program_find(fitter->program, candidate->callee->name)->is_twin &&
+           loader_promotes(fitter, candidate);
   return !calls_another(fitter, pm_account_of(fitter, candidate->host->name)->shape, candidate);
 }
 

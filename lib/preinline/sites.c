@@ -88,29 +88,3 @@ uint64_t pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *cont
     folded = pm_count_add(folded, pm_context_fold(arena, kind, *child));
   return folded;
 }
-
-static int compare_costs(const void *site, const void *cost) {
-  return PM_COMPARE(pm_location_key(*(const pm_location *)site),
-                    pm_location_key(((const pm_cost *)cost)->location));
-}
-
-const pm_cost *pm_body_cost(const pm_body *body, pm_location site) {
-  if (!body || !body->costs.count)
-    return NULL;
-  return bsearch(&site, body->costs.items, body->costs.count, sizeof(pm_cost), compare_costs);
-}
-
-static int compare_children(const void *key, const void *item) {
-  const pm_body *wanted = key, *child = *(pm_body *const *)item;
-  int by_site = PM_COMPARE(pm_location_key(wanted->site), pm_location_key(child->site));
-  return by_site ? by_site : PM_COMPARE(wanted->name->guid, child->name->guid);
-}
-
-const pm_body *pm_body_child(const pm_body *body, pm_location site, const pm_name *name) {
-  if (!body || !body->children.count)
-    return NULL;
-  pm_body wanted = {.name = name, .site = site};
-  pm_body **found =
-      bsearch(&wanted, body->children.items, body->children.count, sizeof *found, compare_children);
-  return found ? *found : NULL;
-}

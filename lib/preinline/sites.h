@@ -29,7 +29,3 @@ void pm_site_drop_target(pm_profile_kind kind, pm_context *context, pm_location 
 /* Folds flow-sensitive bits away, at every depth, for samples that go to code other than they came from.
  * Returns how many samples had such bits. */
 uint64_t pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *context);
-
-/* Both return NULL for what is absent, and `body` may be NULL. */
-const pm_cost *pm_body_cost(const pm_body *body, pm_location site);
-const pm_body *pm_body_child(const pm_body *body, pm_location site, const pm_name *name);

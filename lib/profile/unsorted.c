@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "profile/edit.h"
 #include "support/count.h"
 #include "support/hash.h"
 
@@ -115,4 +116,14 @@ void pm_context_sort(pm_arena *arena, pm_context *context) {
   SORT_AND_FOLD(arena, context->children, compare_children, fold_children);
   PM_EACH (child, context->children)
     pm_context_sort(arena, *child);
+}
+
+void pm_profile_sort(pm_profile *profile) {
+  __typeof__(profile->roots) roots = profile->roots;
+  profile->roots = (__typeof__(roots)){0};
+  profile->roots_by_guid = (pm_map){0};
+  PM_EACH (root, roots) {
+    pm_context_sort(profile->arena, *root);
+    pm_context_absorb(profile->arena, pm_profile_add(profile, (*root)->name), *root);
+  }
 }

@@ -18,3 +18,6 @@ pm_context *pm_profile_follow(pm_profile *profile, pm_arena *scratch, pm_map *kn
 /* Both restore the order that profile.h describes, at every depth, and add up what is repeated. */
 void pm_records_sort(pm_arena *arena, pm_records *records);
 void pm_context_sort(pm_arena *arena, pm_context *context);
+
+/* The same for a whole profile whose names were changed in place. */
+void pm_profile_sort(pm_profile *profile);

@@ -56,20 +56,33 @@ uint64_t pm_profile_add_run(pm_profile *into, const pm_profile *from) {
 }
 
 static uint64_t shape_key(const pm_shape *shape) {
-  return pm_hash_add(shape->name->guid, shape->checksum);
+  return pm_hash_add(pm_hash_add(shape->name->guid, pm_shape_label(shape)->guid), shape->checksum);
+}
+
+static uint32_t find_binary(pm_arena *arena, pm_shapes *shapes, pm_binary binary, uint32_t among) {
+  for (uint32_t i = 0; i < among; i++)
+    if (!strcmp(shapes->binaries.items[i].name, binary.name))
+      return i;
+  PM_PUSH(arena, shapes->binaries, binary);
+  return shapes->binaries.count - 1;
 }
 
 uint32_t pm_shapes_add_run(pm_arena *arena, pm_shapes *into, const pm_shapes *from) {
-  pm_map known = {0};
-  PM_EACH (shape, into->list)
-    *pm_map_slot(arena, &known, shape_key(*shape)) = *shape;
-  uint32_t moved = 0;
-  PM_EACH (shape, from->list) {
-    const pm_shape *same = pm_map_get(&known, shape_key(*shape));
-    if (same)
-      moved += same->line != (*shape)->line && same->file == (*shape)->file;
-    else
-      PM_PUSH(arena, into->list, *shape);
+  pm_map anywhere = {0}, known = {0};
+  PM_EACH (shape, into->list) {
+    *pm_map_slot(arena, &anywhere, shape_key(*shape)) = *shape;
+    *pm_map_slot(arena, &known, shape_key(*shape) + (*shape)->binary) = *shape;
+  }
+  uint32_t moved = 0, *binaries = PM_NEW(arena, uint32_t, from->binaries.count), among = into->binaries.count;
+  for (uint32_t i = 0; i < from->binaries.count; i++)
+    binaries[i] = find_binary(arena, into, from->binaries.items[i], among);
+  PM_EACH (each, from->list) {
+    const pm_shape *same = pm_map_get(&anywhere, shape_key(*each));
+    moved += same && same->line != (*each)->line && same->file == (*each)->file;
+    pm_shape *copy = pm_arena_copy(arena, *each, sizeof **each);
+    copy->binary = binaries[copy->binary];
+    if (!pm_map_get(&known, shape_key(copy) + copy->binary))
+      PM_PUSH(arena, into->list, copy);
   }
   into->has_probes |= from->has_probes;
   return moved;

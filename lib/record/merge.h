@@ -7,5 +7,6 @@
  * `into`, whose counts would land on other code. Returns the samples left out. */
 uint64_t pm_profile_add_run(pm_profile *into, const pm_profile *from);
 
-/* Adds the shapes whose name and checksum are new. Returns how many of the others start on another line. */
+/* Adds the shapes that the binary of the same name lacks. Returns how many of the others start on another
+ * line. */
 uint32_t pm_shapes_add_run(pm_arena *arena, pm_shapes *into, const pm_shapes *from);

@@ -122,7 +122,7 @@ static bool save(pm_recording *recording, const char *path, pm_error *error) {
   pm_profile_write(recording->profile, recording->options->is_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY,
                    &profile);
   bool ok = pm_file_write(path, pm_buffer_bytes(&profile), error);
-  if (ok && recording->shapes.list.count) {
+  if (ok && (recording->has_shapes || recording->shapes.binaries.count > 1)) {
     pm_shapes_write(&recording->shapes, &shapes);
     ok = pm_file_write(shapes_path(recording, path), pm_buffer_bytes(&shapes), error);
   } else if (ok) {
@@ -135,10 +135,12 @@ static bool save(pm_recording *recording, const char *path, pm_error *error) {
 
 static bool add_to_earlier(pm_recording *recording, pm_error *error) {
   pm_profile *earlier = recording->earlier, *latest = recording->profile;
+  bool had_shapes = recording->earlier_shapes.list.count;
   if (earlier->kind.has_probes == latest->kind.has_probes && !pm_profile_add_run(earlier, latest) &&
       (!pm_shapes_add_run(recording->arena, &recording->earlier_shapes, &recording->shapes) ||
        latest->kind.has_probes)) {
     recording->profile = earlier;
+    recording->has_shapes |= had_shapes;
     recording->shapes = recording->earlier_shapes;
     return true;
   }
@@ -159,15 +161,14 @@ static bool keep_raw_samples(const pm_recording *recording, pm_error *error) {
 static void summarise(const pm_recording *recording) {
   bool is_from_hardware = recording->scripts.is_from_hardware;
   const pm_profile_kind *kind = &recording->profile->kind;
-  pm_recording_tell(recording, false,
-                    pm_arena_format(recording->arena, "%s: %s %" PRIu64 " %s; %s-based%s%s, %s shapes",
-                                    recording->options->output, recording->earlier ? "added" : "wrote",
-                                    recording->samples,
-                                    is_from_hardware ? "hardware samples" : "software samples",
-                                    kind->has_probes ? "probe" : "line",
-                                    kind->is_context_sensitive ? ", context-sensitive" : "",
-                                    kind->is_flow_sensitive ? ", flow-sensitive" : "",
-                                    recording->shapes.list.count ? "with" : "without"));
+  pm_recording_tell(
+      recording, false,
+      pm_arena_format(
+          recording->arena, "%s: %s %" PRIu64 " %s; %s-based%s%s, %s shapes", recording->options->output,
+          recording->earlier ? "added" : "wrote", recording->samples,
+          is_from_hardware ? "hardware samples" : "software samples", kind->has_probes ? "probe" : "line",
+          kind->is_context_sensitive ? ", context-sensitive" : "",
+          kind->is_flow_sensitive ? ", flow-sensitive" : "", recording->has_shapes ? "with" : "without"));
   int enough = is_from_hardware ? ENOUGH_HARDWARE_SAMPLES : ENOUGH_BURSTS;
   if (recording->samples < (uint64_t)enough && !recording->earlier)
     pm_recording_tell(

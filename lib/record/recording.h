@@ -20,6 +20,7 @@ typedef struct pm_recording {
 
   pm_profile *profile;
   pm_shapes shapes;
+  bool has_shapes; /* Those are more than names. */
   const pm_script *hottest;
   uint64_t samples; /* In the binaries that `profile` covers. */
 } pm_recording;

@@ -62,16 +62,14 @@ bool pm_scripts_finish(pm_scripts *scripts, pm_error *error) {
   pm_buffer index = {0};
   pm_buffer_uleb(&index, (uint64_t)scripts->status);
   pm_buffer_uleb(&index, scripts->is_from_hardware);
-  PM_EACH (entry, scripts->list) {
-    pm_script *script = *entry;
-    if (!script->file)
-      continue;
-    bool has_failed = ferror(script->file);
-    if (fclose(script->file) || has_failed)
+  PM_EACH (module, scripts->modules->list) {
+    pm_script *script = pm_scripts_get(scripts, (*module)->number);
+    bool has_failed = script->file && ferror(script->file);
+    if (script->file && (fclose(script->file) || has_failed))
       scripts->failure = errno;
-    script->file = NULL;
     write_string(&index, script->binary);
-    write_string(&index, script->path);
+    write_string(&index, script->file ? script->path : "");
+    script->file = NULL;
     pm_buffer_u64(&index, script->version);
     pm_buffer_uleb(&index, script->samples);
     pm_buffer_uleb(&index, script->framed);

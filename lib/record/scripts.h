@@ -21,7 +21,8 @@ typedef struct pm_branch_sample {
 } pm_branch_sample;
 
 typedef struct pm_script {
-  const char *binary, *path;
+  const char *binary;
+  const char *path;   /* "" for a binary that was loaded but not sampled. */
   uint64_t version;   /* Of the binary that was sampled. */
   uint64_t samples;   /* Independent looks at the program that found it in this module. */
   uint64_t framed;    /* Evidence for frame pointers in this module... */

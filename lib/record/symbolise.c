@@ -3,7 +3,10 @@
 
 #include "elf/old_shapes.h"
 #include "elf/sections.h"
+#include "match/identify.h"
+#include "profile/edit.h"
 #include "profile/io.h"
+#include "record/binaries.h"
 #include "record/merge.h"
 #include "record/recording.h"
 #include "support/file.h"
@@ -47,6 +50,8 @@ static void choose_binaries(const pm_recording *recording, sampled_binaries *cho
   const pm_script *busiest = NULL;
   PM_EACH (entry, recording->scripts.list) {
     const pm_script *script = *entry;
+    if (!*script->path)
+      continue;
     if (wanted && strcmp(basename(wanted), basename(script->binary)) != 0)
       continue;
     /* Until its exec, the command is a copy of the sampler. */
@@ -99,12 +104,36 @@ static void warn_of_unknown_functions(const pm_recording *recording, const char 
   fclose(lines);
 }
 
+static const char *generated_path(const pm_recording *recording) {
+  return pm_arena_format(recording->arena, "%s/generated.prof", recording->scripts.folder);
+}
+
+/* Only their callers tell apart the functions that share a name or an address. The sampler sees the callers
+ * of what runs within a burst without frame pointers. llvm-profgen makes sound contexts only from probes. */
+static bool needs_contexts(const pm_recording *recording, const sampled_binary *binary) {
+  static const double worth_contexts = 0.01;
+  if (recording->earlier || recording->options->contexts != PROFMEND_AUTO || !binary->has_probes ||
+      recording->scripts.is_from_hardware)
+    return false;
+  pm_names names = {.arena = pm_arena_new()};
+  pm_shapes shapes = {0};
+  pm_error ignored;
+  pm_profile *profile = pm_old_shapes_load(names.arena, &names, binary->path, &shapes, &ignored)
+                            ? pm_profile_load(names.arena, &names, generated_path(recording), &ignored)
+                            : NULL;
+  bool needs =
+      profile && (double)pm_profile_identify(profile, &(pm_identify_options){.old_shapes = &shapes}) >
+                     worth_contexts * (double)pm_profile_samples(profile);
+  pm_arena_free(names.arena);
+  return needs;
+}
+
 /* profmend pre-inlines when it links, with the new code at hand, so contexts are kept as they were sampled.
  */
 static pm_profile *generate(pm_recording *recording, const sampled_binary *binary, bool has_contexts,
                             pm_error *error) {
   pm_arena *arena = recording->arena;
-  const char *output = pm_arena_format(arena, "%s/generated.prof", recording->scripts.folder);
+  const char *output = generated_path(recording);
   const char *arguments[] = {pm_profgen,
                              pm_arena_format(arena, "--binary=%s", binary->path),
                              pm_arena_format(arena, "--perfscript=%s", binary->script->path),
@@ -127,7 +156,19 @@ static pm_profile *generate(pm_recording *recording, const sampled_binary *binar
   return profile;
 }
 
+static pm_shapes load_shapes(pm_recording *recording, const char *path, bool has_probes) {
+  pm_shapes shapes = {0};
+  pm_error absent;
+  bool is_usable = pm_old_shapes_load(recording->arena, &recording->names, path, &shapes, &absent) &&
+                   shapes.has_probes == has_probes;
+  return is_usable ? shapes : (pm_shapes){0};
+}
+
 static void add_binary(pm_recording *recording, const sampled_binary *binary, pm_profile *profile) {
+  pm_shapes shapes = load_shapes(recording, binary->path, binary->has_probes);
+  recording->has_shapes |= shapes.list.count > 0;
+  recording->shapes.has_probes = binary->has_probes;
+  pm_recording_add_shapes(recording, binary->script->binary, &shapes, profile);
   if (!recording->profile) {
     recording->profile = profile;
     recording->hottest = binary->script;
@@ -139,10 +180,17 @@ static void add_binary(pm_recording *recording, const sampled_binary *binary, pm
                                       binary->path, recording->hottest->binary));
   }
   recording->samples += binary->script->samples;
-  pm_shapes shapes = {0};
-  pm_error absent;
-  if (pm_old_shapes_load(recording->arena, &recording->names, binary->path, &shapes, &absent))
-    pm_shapes_add_run(recording->arena, &recording->shapes, &shapes);
+}
+
+/* By its shapes, the link of a library that did not run knows that this is its product's profile. */
+static void add_idle_binaries(pm_recording *recording) {
+  PM_EACH (script, recording->scripts.list) {
+    pm_shapes shapes = *(*script)->path
+                           ? (pm_shapes){0}
+                           : load_shapes(recording, (*script)->binary, recording->shapes.has_probes);
+    if (shapes.list.count)
+      pm_recording_add_shapes(recording, (*script)->binary, &shapes, NULL);
+  }
 }
 
 bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
@@ -150,6 +198,7 @@ bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
   choose_binaries(recording, &binaries, error);
   if (!binaries.count)
     return false;
+  bool has_contexts = wants_contexts(recording, binaries.items);
   PM_EACH (binary, binaries) {
     pm_profile *profile = NULL;
     if (binary->has_probes != binaries.items->has_probes)
@@ -157,7 +206,11 @@ bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
     else if (!recording->options->binary && binary->script->version != pm_code_file_version(binary->path))
       pm_fail(error, "%s was replaced while it was being recorded", binary->path);
     else
-      profile = generate(recording, binary, wants_contexts(recording, binaries.items), error);
+      profile = generate(recording, binary, has_contexts, error);
+    if (profile && binary == binaries.items && !has_contexts && needs_contexts(recording, binary)) {
+      has_contexts = true;
+      profile = generate(recording, binary, has_contexts, error);
+    }
     if (!profile && binary == binaries.items)
       return false;
     if (!profile)
@@ -166,6 +219,8 @@ bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
       add_binary(recording, binary, profile);
   }
   *error->message = 0;
+  if (recording->profile && !recording->options->binary)
+    add_idle_binaries(recording);
   return recording->profile ||
          pm_fail(error,
                  "%s: no sample fell in a function that its debug information describes. Build with "

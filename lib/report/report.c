@@ -12,7 +12,8 @@ pm_report pm_report_new(pm_arena *arena, const char *profile, const pm_findings 
   pm_report report = {arena, pm_printable(arena, profile), findings, .program = program};
   if (old_shapes && findings->old_shapes == PM_OLD_SHAPES_USED)
     PM_EACH (shape, old_shapes->list)
-      *pm_map_slot(arena, &report.old_shapes, (*shape)->name->guid) = *shape;
+      if (!(*shape)->is_overridden)
+        *pm_map_slot(arena, &report.old_shapes, (*shape)->name->guid) = *shape;
   return report;
 }
 
@@ -29,6 +30,8 @@ double pm_report_total(const pm_report *report) {
 }
 
 double pm_report_matched_percent(const pm_report *report) {
+  if (pm_findings_are_all_elsewhere(report->findings))
+    return 100;
   return pm_percent((double)report->findings->fresh + (double)report->findings->mended,
                     pm_report_total(report));
 }

@@ -21,6 +21,11 @@ static void write_overview(const pm_report *report, pm_buffer *out) {
                      functions[status]);
   if (findings->outside)
     pm_buffer_format(out, "  %-15s%16" PRIu64 "%11zu\n", "outside", findings->outside, functions[PM_OUTSIDE]);
+  size_t partly_lost = pm_report_losses(report).count - functions[PM_LOST];
+  if (partly_lost)
+    pm_buffer_format(out,
+                     "\nThe lost samples include those that %zu of the mended functions could not keep.\n",
+                     partly_lost);
   static const char *const old_shapes[] = {
       [PM_OLD_SHAPES_ABSENT] =
           "Matched from the profile alone; the profiled binary's shapes would do better.",
@@ -87,7 +92,7 @@ void pm_report_text(pm_report *report, size_t top, pm_buffer *out) {
   const pm_findings *findings = report->findings;
   write_overview(report, out);
   pm_finding_list losses = pm_report_losses(report);
-  size_t shown = write_heading("Lost", losses.count, top, out);
+  size_t shown = write_heading("Lost, wholly or in part", losses.count, top, out);
   for (size_t i = 0; i < shown; i++)
     pm_report_describe_loss(report, losses.items[i], out);
   write_mended(report, true, top, out);

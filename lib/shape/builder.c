@@ -50,6 +50,21 @@ static void finish_edges(pm_arena *arena, const pm_draft *draft, pm_shape *shape
   shape->edges.count = kept;
 }
 
+static int compare_calls(const void *a, const void *b) {
+  const pm_other_call *x = a, *y = b;
+  int order = PM_COMPARE(pm_location_key(x->location), pm_location_key(y->location));
+  return order ? order : PM_COMPARE(x->callee->guid, y->callee->guid);
+}
+
+static void finish_other_calls(pm_arena *arena, pm_draft *draft, pm_shape *shape) {
+  PM_SORT(draft->calls, compare_calls);
+  PM_EACH (call, draft->calls) {
+    const pm_draft_site *site = pm_map_get(&draft->sites_by_location, pm_location_key(call->location));
+    if (site->site.callee != call->callee && (call == draft->calls.items || compare_calls(call - 1, call)))
+      PM_PUSH(arena, shape->other_calls, *call);
+  }
+}
+
 pm_shape *pm_draft_finish(pm_arena *arena, pm_draft *draft, const pm_name *name) {
   pm_shape *shape = PM_NEW(arena, pm_shape, 1);
   shape->name = name;
@@ -65,5 +80,6 @@ pm_shape *pm_draft_finish(pm_arena *arena, pm_draft *draft, const pm_name *name)
     PM_PUSH(arena, shape->sites, site);
   }
   finish_edges(arena, draft, shape);
+  finish_other_calls(arena, draft, shape);
   return shape;
 }

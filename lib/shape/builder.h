@@ -19,6 +19,7 @@ typedef struct pm_draft_edge {
 typedef struct pm_draft {
   PM_VECTOR(pm_draft_site *) sites;
   PM_VECTOR(pm_draft_edge) edges;
+  PM_VECTOR(pm_other_call) calls; /* Of lines: every direct call, repeats included. */
   pm_map sites_by_location;
 } pm_draft;
 

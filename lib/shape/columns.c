@@ -15,6 +15,10 @@ enum {
   LEADER_GIVEN = LEADER_SELF | LEADER_AS_BEFORE,
 };
 
+/* A function's flags, and a binary's. */
+enum { HAS_LABEL = 1, HAS_OTHER_CALLS = 2, IS_OVERRIDDEN = 4, IS_ONLY_INLINED = 8, IS_FOLDED = 16 };
+enum { HAS_PROBES = 1, HAS_IDENTITIES = 2, KNOWS_FOLDS = 4 };
+
 /* A reference is 0 for a text's first use, else how many new texts back it was first used. */
 static void write_text(pm_column_writer *writer, const char *text, size_t length) {
   void **slot = pm_map_slot(writer->arena, &writer->name_numbers, pm_hash_bytes(text, length));
@@ -28,7 +32,16 @@ static void write_text(pm_column_writer *writer, const char *text, size_t length
 }
 
 void pm_column_write_name(pm_column_writer *writer, const pm_name *name) {
-  write_text(writer, name->text ? name->text : "", name->length);
+  if (!name->plain) {
+    write_text(writer, name->text ? name->text : "", name->length);
+    return;
+  }
+  pm_buffer text = {0};
+  pm_buffer_append(&text, name->text, name->length);
+  pm_buffer_append(&text, "", 1);
+  pm_buffer_u64(&text, name->scope);
+  write_text(writer, (const char *)text.data, text.size);
+  pm_buffer_free(&text);
 }
 
 static unsigned site_flags(const pm_site *site, uint32_t index, const pm_site *before) {
@@ -64,11 +77,31 @@ static void write_sites(pm_column_writer *writer, const pm_shape *shape) {
   }
 }
 
+static void write_identity(pm_column_writer *writer, const pm_shape *shape) {
+  pm_buffer *columns = writer->columns;
+  pm_buffer_uleb(&columns[PM_COLUMN_FLAGS],
+                 (shape->label ? HAS_LABEL : 0) | (shape->other_calls.count ? HAS_OTHER_CALLS : 0) |
+                     (shape->is_overridden ? IS_OVERRIDDEN : 0) |
+                     (shape->is_only_inlined ? IS_ONLY_INLINED : 0) | (shape->fold ? IS_FOLDED : 0));
+  if (shape->label)
+    pm_column_write_name(writer, shape->label);
+  if (shape->fold)
+    pm_buffer_uleb(&columns[PM_COLUMN_COUNTS], shape->fold);
+  if (shape->other_calls.count)
+    pm_buffer_uleb(&columns[PM_COLUMN_COUNTS], shape->other_calls.count);
+  uint32_t before = 0;
+  PM_EACH (call, shape->other_calls) {
+    uint32_t site = pm_shape_find(shape, call->location);
+    pm_buffer_uleb(&columns[PM_COLUMN_EDGES], site - before);
+    pm_column_write_name(writer, call->callee);
+    before = site;
+  }
+}
+
 static void write_shape(pm_column_writer *writer, const pm_shape *shape, bool has_probes) {
   pm_buffer *columns = writer->columns;
   pm_column_write_name(writer, shape->name);
-  const char *path = shape->file && shape->file->text ? shape->file->text : "";
-  const char *slash = writer->drops_folders ? strrchr(path, '/') : NULL, *file = slash ? slash + 1 : path;
+  const char *file = writer->is_for_binary || !shape->file ? pm_shape_file_name(shape) : shape->file->text;
   write_text(writer, file, strlen(file));
   pm_buffer_uleb(&columns[PM_COLUMN_COUNTS], shape->line);
   if (has_probes)
@@ -81,13 +114,25 @@ static void write_shape(pm_column_writer *writer, const pm_shape *shape, bool ha
     pm_buffer_sleb(&columns[PM_COLUMN_EDGES], (int64_t)edge->to - edge->from);
     from = edge->from;
   }
+  write_identity(writer, shape);
 }
 
-void pm_column_write_shapes(pm_column_writer *writer, const pm_shapes *shapes) {
-  pm_buffer_uleb(&writer->columns[PM_COLUMN_FLAGS], shapes->has_probes);
-  pm_buffer_uleb(&writer->columns[PM_COLUMN_COUNTS], shapes->list.count);
+void pm_column_write_shapes(pm_column_writer *writer, const pm_shapes *shapes, uint32_t binary) {
+  pm_binary own = binary < shapes->binaries.count ? shapes->binaries.items[binary] : (pm_binary){.name = ""};
+  pm_buffer_uleb(&writer->columns[PM_COLUMN_FLAGS], (shapes->has_probes ? HAS_PROBES : 0) |
+                                                        (own.has_identities ? HAS_IDENTITIES : 0) |
+                                                        (own.knows_folds ? KNOWS_FOLDS : 0));
+  write_text(writer, own.name, strlen(own.name));
+  uint32_t count = 0;
   PM_EACH (shape, shapes->list)
-    write_shape(writer, *shape, shapes->has_probes);
+    count += (*shape)->binary == binary;
+  pm_buffer_uleb(&writer->columns[PM_COLUMN_COUNTS], count);
+  PM_EACH (each, shapes->list) {
+    const pm_shape *shape = *each;
+    pm_shape bare = {.name = shape->name, .checksum = shape->checksum, .is_overridden = true};
+    if (shape->binary == binary)
+      write_shape(writer, shape->is_overridden && writer->is_for_binary ? &bare : shape, shapes->has_probes);
+  }
 }
 
 void pm_column_writer_finish(pm_column_writer *writer, pm_buffer *out) {
@@ -97,8 +142,8 @@ void pm_column_writer_finish(pm_column_writer *writer, pm_buffer *out) {
   }
 }
 
-pm_column_reader pm_column_reader_open(pm_arena *arena, pm_names *names, pm_bytes bytes) {
-  pm_column_reader reader = {.arena = arena, .names = names, .budget = bytes.size};
+pm_column_reader pm_column_reader_open(pm_arena *arena, pm_names *names, pm_bytes bytes, unsigned version) {
+  pm_column_reader reader = {.arena = arena, .names = names, .version = version, .budget = bytes.size};
   pm_cursor cursor = pm_cursor_over(bytes);
   for (int i = 0; i < PM_COLUMN_COUNT; i++)
     reader.columns[i] = pm_cursor_over(pm_cursor_sized(&cursor));
@@ -136,7 +181,15 @@ const pm_name *pm_column_read_name(pm_column_reader *reader) {
   if (back)
     pm_column_reader_fail(reader);
   pm_bytes text = pm_cursor_sized(&reader->columns[PM_COLUMN_NAMES]);
-  const pm_name *name = pm_names_intern(reader->names, text.size ? (const char *)text.data : "", text.size);
+  const char *start = text.size ? (const char *)text.data : "";
+  size_t length = strnlen(start, text.size);
+  const pm_name *name = pm_names_intern(reader->names, start, length);
+  if (text.size == length + 1 + sizeof name->scope) {
+    pm_cursor scope = pm_cursor_over((pm_bytes){text.data + length + 1, sizeof name->scope});
+    name = pm_names_intern_scoped(reader->names, name, pm_cursor_u64(&scope));
+  } else if (text.size != length) {
+    pm_column_reader_fail(reader);
+  }
   PM_PUSH(reader->arena, reader->known, name);
   return name;
 }
@@ -175,6 +228,26 @@ static void read_sites(pm_column_reader *reader, pm_shape *shape) {
   }
 }
 
+static void read_identity(pm_column_reader *reader, pm_shape *shape) {
+  pm_cursor *columns = reader->columns;
+  uint64_t flags = pm_cursor_uleb(&columns[PM_COLUMN_FLAGS]);
+  shape->is_overridden = flags & IS_OVERRIDDEN;
+  shape->is_only_inlined = flags & IS_ONLY_INLINED;
+  shape->label = flags & HAS_LABEL ? pm_column_read_name(reader) : NULL;
+  shape->fold = flags & IS_FOLDED ? (uint32_t)pm_cursor_uleb(&columns[PM_COLUMN_COUNTS]) : 0;
+  uint32_t site = 0;
+  for (uint32_t left = flags & HAS_OTHER_CALLS ? pm_column_read_count(reader) : 0; left; left--) {
+    uint32_t next = read_site_index(reader, shape, site, pm_cursor_uleb(&columns[PM_COLUMN_EDGES]));
+    const pm_name *callee = pm_column_read_name(reader);
+    if (next < site)
+      pm_column_reader_fail(reader);
+    if (columns[PM_COLUMN_EDGES].failed)
+      return;
+    site = next;
+    PM_PUSH(reader->arena, shape->other_calls, (pm_other_call){shape->sites.items[site].location, callee});
+  }
+}
+
 static pm_shape *read_shape(pm_column_reader *reader, bool has_probes) {
   pm_cursor *columns = reader->columns;
   pm_shape *shape = PM_NEW(reader->arena, pm_shape, 1);
@@ -191,11 +264,16 @@ static pm_shape *read_shape(pm_column_reader *reader, bool has_probes) {
     edge->from = from = read_site_index(reader, shape, from, pm_cursor_uleb(&columns[PM_COLUMN_EDGES]));
     edge->to = read_site_index(reader, shape, from, (uint64_t)pm_cursor_sleb(&columns[PM_COLUMN_EDGES]));
   }
+  if (reader->version > 1)
+    read_identity(reader, shape);
   return shape;
 }
 
 void pm_column_read_shapes(pm_column_reader *reader, pm_shapes *shapes) {
-  shapes->has_probes = pm_cursor_uleb(&reader->columns[PM_COLUMN_FLAGS]);
+  uint64_t flags = pm_cursor_uleb(&reader->columns[PM_COLUMN_FLAGS]);
+  shapes->has_probes = flags & HAS_PROBES;
+  const char *name = reader->version > 1 ? pm_column_read_name(reader)->text : "";
+  PM_PUSH(reader->arena, shapes->binaries, (pm_binary){name, flags & HAS_IDENTITIES, flags & KNOWS_FOLDS});
   for (uint32_t left = pm_column_read_count(reader); left && !reader->columns[PM_COLUMN_COUNTS].failed;
        left--) {
     pm_shape *shape = read_shape(reader, shapes->has_probes);

@@ -19,16 +19,20 @@ typedef enum pm_column {
   PM_COLUMN_COUNT,
 } pm_column;
 
+enum { PM_SHAPES_VERSION = 2 };
+
 /* Set `arena`, and zero the rest. */
 typedef struct pm_column_writer {
   pm_arena *arena;
   pm_buffer columns[PM_COLUMN_COUNT];
   pm_map name_numbers;
-  bool drops_folders; /* Of file names. */
+  bool is_for_binary; /* File names lose their folders, and overridden definitions their code. */
 } pm_column_writer;
 
 void pm_column_write_name(pm_column_writer *writer, const pm_name *name);
-void pm_column_write_shapes(pm_column_writer *writer, const pm_shapes *shapes);
+
+/* Writes those of the shapes that are of one binary. */
+void pm_column_write_shapes(pm_column_writer *writer, const pm_shapes *shapes, uint32_t binary);
 
 /* Appends the columns to `out`, each after its size, and frees them. */
 void pm_column_writer_finish(pm_column_writer *writer, pm_buffer *out);
@@ -38,10 +42,11 @@ typedef struct pm_column_reader {
   pm_names *names;
   pm_cursor columns[PM_COLUMN_COUNT];
   pm_name_list known;
+  unsigned version;
   size_t budget; /* The items that the input could still hold. */
 } pm_column_reader;
 
-pm_column_reader pm_column_reader_open(pm_arena *arena, pm_names *names, pm_bytes bytes);
+pm_column_reader pm_column_reader_open(pm_arena *arena, pm_names *names, pm_bytes bytes, unsigned version);
 
 /* After damage these give harmless values, and pm_column_reader_finish returns false. */
 uint32_t pm_column_read_count(pm_column_reader *reader);

@@ -6,6 +6,9 @@ static bool adds_sites(const pm_shape *copy, const pm_shape *fullest) {
   PM_EACH (site, copy->sites)
     if (pm_shape_find(fullest, site->location) == PM_NO_SITE)
       return true;
+  PM_EACH (call, copy->other_calls)
+    if (!pm_shape_calls(fullest, call->location, call->callee))
+      return true;
   return false;
 }
 
@@ -25,6 +28,9 @@ static void absorb(pm_arena *scratch, pm_draft *draft, const pm_shape *copy) {
                                     .leader = site->leader == PM_NO_SITE ? NULL : drafted[site->leader],
                                     .has_position = site->line || site->column};
   }
+  PM_EACH (call, copy->other_calls)
+    if (pm_shape_find(copy, call->location) != PM_NO_SITE)
+      PM_PUSH(scratch, draft->calls, *call);
   PM_EACH (edge, copy->edges)
     if (is_new[edge->from] || is_new[edge->to])
       PM_PUSH(scratch, draft->edges, (pm_draft_edge){drafted[edge->from], drafted[edge->to]});
@@ -34,6 +40,9 @@ static pm_shape *clone(pm_arena *arena, const pm_shape *shape) {
   pm_shape *copy = pm_arena_copy(arena, shape, sizeof *shape);
   copy->sites.items = pm_arena_copy(arena, shape->sites.items, shape->sites.count * sizeof(pm_site));
   copy->edges.items = pm_arena_copy(arena, shape->edges.items, shape->edges.count * sizeof(pm_edge));
+  copy->other_calls.items =
+      pm_arena_copy(arena, shape->other_calls.items, shape->other_calls.count * sizeof(pm_other_call));
+  copy->other_calls.capacity = copy->other_calls.count;
   copy->sites.capacity = copy->sites.count;
   copy->edges.capacity = copy->edges.count;
   return copy;
@@ -58,6 +67,7 @@ pm_shape *pm_shape_merge(pm_arena *arena, const pm_shape_list *copies) {
   }
   pm_shape *merged = scratch ? pm_draft_finish(arena, &draft, fullest->name) : clone(arena, fullest);
   merged->checksum = fullest->checksum;
+  merged->label = fullest->label;
   merged->file = fullest->file;
   merged->line = fullest->line;
   pm_arena_free(scratch);

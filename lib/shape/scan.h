@@ -19,17 +19,30 @@ typedef struct pm_body {
   PM_VECTOR(struct pm_body *) children; /* Sorted by site, then GUID, as contexts are. */
 } pm_body;
 
+void pm_body_sort_children(pm_body *body);
+
+/* Both return NULL for what is absent, and `body` may be NULL. */
+const pm_cost *pm_body_cost(const pm_body *body, pm_location site);
+const pm_body *pm_body_child(const pm_body *body, pm_location site, const pm_name *name);
+
+/* The code of both, for a function that LLVM has split. */
+pm_body *pm_body_join(pm_arena *arena, const pm_body *first, const pm_body *second);
+
 typedef struct pm_definition {
   const pm_name *symbol; /* As the linker knows it; body->name is what profiles call it. */
   pm_body *body;
   uint32_t type; /* Hash of its function type, as in pm_cost. */
+  uint64_t code; /* A hash that is equal for definitions that a linker may fold into one. */
   bool is_local;
-  bool is_copy;    /* available_externally: the real definition is elsewhere. */
+  bool is_weak;             /* Another definition of the symbol may do something else. */
+  bool has_unnamed_address; /* No code compares its address. */
+  bool is_copy;             /* available_externally: the real definition is elsewhere. */
   bool can_inline; /* Not noinline, optnone or interposable, and free of va_start, indirectbr and setjmp. */
 } pm_definition;
 
 typedef struct pm_scan {
-  pm_shapes shapes; /* Empty when the module has neither probes nor line tables. */
+  const pm_name *source; /* The path of its source file, or NULL. */
+  pm_shapes shapes;      /* Empty when the module has neither probes nor line tables. */
   PM_VECTOR(pm_definition) definitions;
   pm_name_list declarations; /* Functions that it only declares, without intrinsics. */
   pm_name_list vtables;      /* Defined or declared. */

@@ -39,13 +39,16 @@ static void write_names(pm_column_writer *writer, const pm_name_list *names) {
 
 void pm_scan_write(const pm_scan *scan, pm_buffer *out) {
   pm_column_writer writer = {.arena = pm_arena_new()};
-  pm_column_write_shapes(&writer, &scan->shapes);
+  pm_column_write_shapes(&writer, &scan->shapes, 0);
+  pm_column_write_name(&writer, scan->source ? scan->source : &(pm_name){0});
   write_number(&writer, scan->has_line_tables | scan->has_fs_discriminators << 1 | scan->has_profile << 2);
   write_number(&writer, scan->definitions.count);
   PM_EACH (definition, scan->definitions) {
     pm_column_write_name(&writer, definition->symbol);
     write_number(&writer, definition->type);
-    write_number(&writer, definition->is_local | definition->is_copy << 1 | definition->can_inline << 2);
+    write_number(&writer, definition->is_local | definition->is_copy << 1 | definition->can_inline << 2 |
+                              definition->is_weak << 3 | definition->has_unnamed_address << 4);
+    pm_buffer_u64(&writer.columns[PM_COLUMN_CHECKSUMS], definition->code);
     write_body(&writer, definition->body);
   }
   write_names(&writer, &scan->declarations);
@@ -103,10 +106,11 @@ pm_scan *pm_scan_read(pm_arena *arena, pm_names *names, pm_bytes bytes, pm_error
     pm_fail(error, "not a scan from profmend " PROFMEND_VERSION "; run `profmend scan` again");
     return NULL;
   }
-  pm_column_reader reader =
-      pm_column_reader_open(arena, names, (pm_bytes){bytes.data + sizeof magic, bytes.size - sizeof magic});
+  pm_column_reader reader = pm_column_reader_open(
+      arena, names, (pm_bytes){bytes.data + sizeof magic, bytes.size - sizeof magic}, PM_SHAPES_VERSION);
   pm_scan *scan = PM_NEW(arena, pm_scan, 1);
   pm_column_read_shapes(&reader, &scan->shapes);
+  scan->source = pm_column_read_name(&reader);
   uint32_t flags = read_number(&reader);
   scan->has_line_tables = flags & 1;
   scan->has_fs_discriminators = flags & 2;
@@ -119,6 +123,9 @@ pm_scan *pm_scan_read(pm_arena *arena, pm_names *names, pm_bytes bytes, pm_error
     definition->is_local = flags & 1;
     definition->is_copy = flags & 2;
     definition->can_inline = flags & 4;
+    definition->is_weak = flags & 8;
+    definition->has_unnamed_address = flags & 16;
+    definition->code = pm_cursor_u64(&reader.columns[PM_COLUMN_CHECKSUMS]);
     definition->body = read_body(&reader, 0);
   }
   read_names(&reader, &scan->declarations);

@@ -32,22 +32,64 @@ typedef struct pm_edge {
   uint32_t from, to;
 } pm_edge;
 
+/* A line can hold several calls, of which its site names the first. */
+typedef struct pm_other_call {
+  pm_location location;
+  const pm_name *callee;
+} pm_other_call;
+
 typedef struct pm_shape {
   const pm_name *name;
-  uint64_t checksum;   /* From the probe descriptor; 0 for a shape of lines. */
-  const pm_name *file; /* NULL where unknown. Stored shapes keep only its last component. */
+  const pm_name *label; /* What a profile of this binary calls it, where that is not its name; else NULL. */
+  uint64_t checksum;    /* From the probe descriptor; 0 for a shape of lines. */
+  const pm_name *file;  /* NULL where unknown. Stored shapes keep only its last component. */
   uint32_t line;
-  PM_VECTOR(pm_site) sites; /* Sorted by location. */
-  PM_VECTOR(pm_edge) edges; /* Sorted, without repeats. */
+  PM_VECTOR(pm_site) sites;             /* Sorted by location. */
+  PM_VECTOR(pm_edge) edges;             /* Sorted, without repeats. */
+  PM_VECTOR(pm_other_call) other_calls; /* Sorted, without repeats. */
+  bool is_overridden; /* The linker chose another definition. A profile may still have this one's checksum. */
+  bool is_only_inlined; /* The binary has no function of its own for it. */
+  uint32_t fold;        /* Equal for the functions of a binary that share their machine code; else 0. */
+  uint32_t binary;      /* An index into pm_shapes.binaries. */
 } pm_shape;
 
 typedef PM_VECTOR(pm_shape *) pm_shape_list;
 
-/* The shapes of a module or a program. One name can have several, with different checksums. */
+/* An executable or a shared library. */
+typedef struct pm_binary {
+  const char *name;    /* Of its file, without folders; "" where unknown. */
+  bool has_identities; /* Its shapes tell apart the functions of one name, which those of version 1 do not. */
+  bool knows_folds;    /* Its symbols were read, for pm_shape.fold. */
+} pm_binary;
+
+/* The shapes of a module, a program, or the binaries of one recording. */
 typedef struct pm_shapes {
   bool has_probes; /* Locations are probe ids, not lines. */
   pm_shape_list list;
+  PM_VECTOR(pm_binary) binaries; /* Empty for a module. */
 } pm_shapes;
 
 /* The index of the site at a location, or PM_NO_SITE. */
 uint32_t pm_shape_find(const pm_shape *shape, pm_location location);
+
+/* The index of the first of the other calls at a location or after it. */
+uint32_t pm_shape_first_other_call(const pm_shape *shape, pm_location location);
+
+/* Whether the shape is known to call the function at that location. */
+bool pm_shape_calls(const pm_shape *shape, pm_location location, const pm_name *callee);
+
+/* The name under which a profile of its binary shows the function. */
+static inline const pm_name *pm_shape_label(const pm_shape *shape) {
+  return shape->label ? shape->label : pm_name_plain(shape->name);
+}
+
+/* The last part of its file's path, or "". */
+const char *pm_shape_file_name(const pm_shape *shape);
+
+/* A hash of where in the source it starts, and of its checksum. */
+uint64_t pm_shape_origin(const pm_shape *shape);
+
+/* Where a profile of lines puts the code that has no line. */
+static inline uint32_t pm_shape_lineless_offset(const pm_shape *shape) {
+  return (0U - shape->line) & 0xffff;
+}

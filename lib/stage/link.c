@@ -33,7 +33,7 @@ bool profmend_link_run(profmend_link *link, profmend_error *error) {
   if (ok && !pm_stage_recall(link)) {
     ok = mend(link, error) && pm_stage_apply(link, error);
     if (ok) {
-      if (!link->is_relocatable)
+      if (!link->output.is_relocatable)
         pm_stage_store_shapes(link);
       pm_stage_remember(link);
     }
@@ -85,11 +85,18 @@ void profmend_link_llvm_option(profmend_link *link, const char *option) {
     link->request = pm_key_add_text(link->request, option);
 }
 
-void profmend_link_set_output(profmend_link *link, const char *path, bool is_relocatable) {
-  link->output = pm_arena_string(link->arena, path);
-  link->is_relocatable = is_relocatable;
-  link->request = pm_key_add_number(pm_key_add_text(link->request, path), is_relocatable);
-  profmend_link_note_output(link, path);
+void profmend_link_set_output(profmend_link *link, profmend_output output) {
+  link->output = output;
+  link->output.path = pm_arena_string(link->arena, output.path);
+  link->request = pm_key_join(pm_key_add_text(link->request, output.path),
+                              (pm_key){output.is_relocatable, output.folding});
+  profmend_link_note_output(link, output.path);
+}
+
+void profmend_link_note_native(profmend_link *link, const char *symbol) {
+  uint64_t guid = pm_guid(symbol, strlen(symbol));
+  link->request = pm_key_add_number(link->request, guid);
+  *pm_map_slot(link->arena, &link->matching.native, guid) = link;
 }
 
 void profmend_link_note_input(profmend_link *link, const char *path) {
@@ -109,7 +116,7 @@ size_t profmend_link_add(profmend_link *link, const char *name, profmend_bytes b
 void profmend_link_discard(profmend_link *link, size_t module, const char *symbol) {
   uint64_t guid = pm_guid(symbol, strlen(symbol));
   link->request = pm_key_join(link->request, (pm_key){module, guid});
-  *pm_map_slot(link->arena, &link->modules.items[module].linked.discarded, guid) = link;
+  *pm_map_slot(link->arena, &link->modules.items[module].discarded, guid) = link;
 }
 
 size_t profmend_link_module_count(const profmend_link *link) {
@@ -125,7 +132,7 @@ profmend_bytes profmend_link_slice(profmend_link *link, size_t module) {
   if (link->mended && !link->slicer)
     link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
   if (link->slicer)
-    pm_slicer_cut(link->slicer, link->modules.items[module].linked.scan, &link->slice);
+    pm_slicer_cut(link->slicer, link->modules.items[module].scan, &link->slice);
   return pm_buffer_bytes(&link->slice);
 }
 

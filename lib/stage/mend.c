@@ -1,4 +1,6 @@
 /* The whole-program step, between scan and apply. */
+#include "match/binaries.h"
+#include "match/identify.h"
 #include "preinline/fit.h"
 #include "profile/io.h"
 #include "shape/store.h"
@@ -8,7 +10,7 @@
 static pm_program *join_program(const profmend_link *link, bool has_probes) {
   pm_program_module *modules = PM_NEW(link->arena, pm_program_module, link->modules.count);
   for (uint32_t i = 0; i < link->modules.count; i++)
-    modules[i] = link->modules.items[i].linked;
+    modules[i] = (pm_program_module){link->modules.items[i].scan, link->modules.items[i].discarded};
   return pm_program_join(link->arena, modules, link->modules.count, has_probes);
 }
 
@@ -16,12 +18,38 @@ static pm_program *join_program(const profmend_link *link, bool has_probes) {
 void pm_stage_store_shapes(profmend_link *link) {
   bool has_probes = false;
   PM_EACH (module, link->modules)
-    has_probes |= module->linked.scan->shapes.has_probes;
+    has_probes |= module->scan->shapes.has_probes;
   const pm_program *program = link->program && link->program->has_probes == has_probes
                                   ? link->program
                                   : join_program(link, has_probes);
   if (program->shapes.list.count)
     pm_shapes_write(&program->shapes, &link->products[PM_PRODUCT_SHAPES]);
+}
+
+static void identify_functions(profmend_link *link) {
+  pm_own_shapes own =
+      pm_shapes_choose_binary(link->arena, &link->recorded_shapes, link->program, link->output.path);
+  link->old_shapes = own.shapes;
+  link->matching.old_shapes = own.shapes.list.count ? &link->old_shapes : NULL;
+  link->findings.is_one_of_several = own.is_one_of_several;
+  pm_identify_options options = {link->matching.old_shapes, link->program, own.elsewhere,
+                                 .folding = link->output.folding};
+  PM_EACH (rename, link->matching.renames)
+    *pm_map_slot(link->arena, &options.dictated, rename->old_name->guid) = rename;
+  pm_profile_identify(link->profile, &options);
+}
+
+/* Another compiler would give the root of a twin to every function of its name. */
+static void emit(profmend_link *link) {
+  pm_profile emitted = *link->mended;
+  emitted.roots = (__typeof__(emitted.roots)){0};
+  PM_EACH (root, link->mended->roots) {
+    const pm_function *function = pm_program_find(link->program, (*root)->name);
+    if (!function || pm_function_owns_name(function))
+      PM_PUSH(link->arena, emitted.roots, *root);
+  }
+  pm_profile_write(&emitted, link->options.emits_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY,
+                   &link->products[PM_PRODUCT_EMITTED_PROFILE]);
 }
 
 bool pm_stage_mend(profmend_link *link, pm_error *error) {
@@ -32,14 +60,14 @@ bool pm_stage_mend(profmend_link *link, pm_error *error) {
   if (!pm_stage_prepare_matching(link, error))
     return false;
 
+  identify_functions(link);
   pm_profile *matched = pm_match(link->arena, link->profile, link->program, &link->matching, &link->findings);
   link->mended = pm_profile_fit(link->arena, matched, link->program,
                                 pm_llvm_options_for_fitting(&link->llvm_options, matched), &link->findings);
   link->is_preinlined = link->mended->kind.is_preinlined;
   pm_roots folded = pm_profile_fold_changed(link->mended, link->profile, &link->findings);
   if (link->options.emit)
-    pm_profile_write(link->mended, link->options.emits_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY,
-                     &link->products[PM_PRODUCT_EMITTED_PROFILE]);
+    emit(link);
   pm_stage_summarise(link);
   pm_roots_hide_from_machine_passes(folded);
 

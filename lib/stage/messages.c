@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "report/words.h"
 #include "stage/stage.h"
 
 #define PROBE_FLAGS "-fpseudo-probe-for-profiling -gline-tables-only"
@@ -56,7 +57,7 @@ void pm_stage_advise(profmend_link *link) {
   bool wants_probes = link->profile->kind.has_probes;
   selection all = {0}, other_kind = {0}, no_lines = {0};
   PM_EACH (module, link->modules) {
-    const pm_scan *scan = module->linked.scan;
+    const pm_scan *scan = module->scan;
     if (!scan->definitions.count)
       continue;
     bool is_other_kind = scan->shapes.has_probes != wants_probes;
@@ -89,6 +90,25 @@ static const char *percent(const profmend_link *link, double part, double whole)
   return pm_arena_format(link->arena, "%u.%u%%", tenths / 10, tenths % 10);
 }
 
+static void explain_ambiguity(profmend_link *link) {
+  static const double worth_a_warning = 0.01;
+  const pm_findings *findings = &link->findings;
+  double samples = 0, all = (double)findings->fresh + (double)findings->mended + (double)findings->lost;
+  const pm_name *hottest = NULL;
+  PM_EACH (finding, findings->functions)
+    if (finding->old_name->scope == PM_SCOPE_AMBIGUOUS) {
+      samples += (double)finding->samples;
+      hottest = hottest ? hottest : finding->old_name;
+    }
+  if (hottest && samples >= worth_a_warning * all)
+    pm_stage_warn(
+        link,
+        "%s of the samples in %s are not used, because several functions had one name or one address, "
+        "such as %s. Profile a build with -funique-internal-linkage-names -fdebug-info-for-profiling, "
+        "and without --icf",
+        percent(link, samples, all), link->options.profile, pm_name_printable(link->arena, hottest));
+}
+
 static void explain_losses(profmend_link *link) {
   const pm_findings *findings = &link->findings;
   const char *profile = link->options.profile;
@@ -105,7 +125,8 @@ static void explain_losses(profmend_link *link) {
                   profile);
   else if (!link->profile->roots.count)
     pm_stage_warn(link, "%s holds no samples. Take a new profile with `profmend record`", profile);
-  else if (!findings->fresh && !findings->mended && link->program->shapes.list.count)
+  else if (!findings->fresh && !findings->mended && link->program->shapes.list.count &&
+           !pm_findings_are_all_elsewhere(findings))
     pm_stage_warn(link,
                   "nothing in %s matches this program. Check that it is this program's profile, pair its "
                   "functions with profmend-renames=FILE, or take a new one with `profmend record`",
@@ -115,15 +136,23 @@ static void explain_losses(profmend_link *link) {
 void pm_stage_summarise(profmend_link *link) {
   const pm_findings *findings = &link->findings;
   explain_losses(link);
+  explain_ambiguity(link);
+  const char *profile = link->options.profile, *output = link->output.path;
+  if (pm_findings_are_all_elsewhere(findings)) {
+    keep(link, false,
+         pm_arena_format(link->arena, "%s: all samples are in other binaries than %s", profile,
+                         output ? output : "this one"));
+    return;
+  }
   double fresh = (double)findings->fresh, mended = (double)findings->mended, lost = (double)findings->lost;
   if (!fresh && !mended)
     lost = 1;
   double all = fresh + mended + lost, outside = (double)findings->outside;
-  const char *line =
-      pm_arena_format(link->arena, "%s: samples %s fresh, %s mended, %s lost", link->options.profile,
-                      percent(link, fresh, all), percent(link, mended, all), percent(link, lost, all));
+  const char *line = pm_arena_format(link->arena, "%s: samples %s fresh, %s mended, %s lost%s%s", profile,
+                                     percent(link, fresh, all), percent(link, mended, all),
+                                     percent(link, lost, all), output ? " in " : "", output ? output : "");
   if (outside && (fresh || mended))
-    line = pm_arena_format(link->arena, "%s (not counting %s in code without shapes)", line,
+    line = pm_arena_format(link->arena, "%s (not counting %s in other binaries and native libraries)", line,
                            percent(link, outside, all + outside));
   if (findings->fs_samples)
     line = pm_arena_format(link->arena, "%s; %s of flow-sensitive samples kept their detail", line,

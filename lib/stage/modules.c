@@ -1,4 +1,5 @@
 /* The two steps that run once for each module: from the cache where it has the result, else in a worker. */
+#include "shape/scopes.h"
 #include "shape/store.h"
 #include "stage/stage.h"
 
@@ -37,13 +38,13 @@ static void run_jobs(profmend_link *link, step *self) {
 }
 
 bool pm_stage_scan(profmend_link *link, pm_error *error) {
-  static const pm_scan nothing;
   step scanning = new_step(link);
   for (uint32_t i = 0; i < link->modules.count; i++)
     add_job(link, &scanning, i, (pm_request){.kind = PM_JOB_SCAN}, (pm_bytes){0});
   run_jobs(link, &scanning);
 
   uint32_t failures = 0;
+  pm_scans scans = {0};
   for (uint32_t i = 0; i < link->modules.count; i++) {
     pm_link_module *module = &link->modules.items[i];
     const char *failure = scanning.jobs[i].failure;
@@ -54,12 +55,14 @@ bool pm_stage_scan(profmend_link *link, pm_error *error) {
                     module->name, failure);
     if (module->bitcode.size)
       module->stored_scan = scanning.jobs[i].result;
-    module->linked.scan = module->stored_scan.size
-                              ? pm_scan_read(link->arena, &link->names, module->stored_scan, error)
-                              : &nothing;
-    if (!module->linked.scan)
+    module->scan = module->stored_scan.size
+                       ? pm_scan_read(link->arena, &link->names, module->stored_scan, error)
+                       : PM_NEW(link->arena, pm_scan, 1);
+    if (!module->scan)
       return pm_fail_within(error, "%s", module->name);
+    PM_PUSH(link->arena, scans, module->scan);
   }
+  pm_scans_scope_twins(&link->names, scans);
   return true;
 }
 
@@ -67,7 +70,7 @@ bool pm_stage_scan(profmend_link *link, pm_error *error) {
 static bool is_worth_applying(const profmend_link *link) {
   bool is_worth = link->mended && link->mended->roots.count;
   PM_EACH (module, link->modules)
-    is_worth |= link->mended && module->linked.scan->has_profile;
+    is_worth |= link->mended && module->scan->has_profile;
   return is_worth;
 }
 
@@ -85,9 +88,8 @@ bool pm_stage_apply(profmend_link *link, pm_error *error) {
   pm_llvm_options_write(&link->llvm_options, &applying.llvm_options);
   for (uint32_t i = 0; i < link->modules.count; i++) {
     link->slice.size = 0;
-    pm_key digest = link->slicer
-                        ? pm_slicer_cut(link->slicer, link->modules.items[i].linked.scan, &link->slice)
-                        : (pm_key){0};
+    pm_key digest =
+        link->slicer ? pm_slicer_cut(link->slicer, link->modules.items[i].scan, &link->slice) : (pm_key){0};
     digest = pm_key_join(digest, pm_key_of(pm_buffer_bytes(&applying.llvm_options)));
     pm_request request = pm_apply_request(digest, link->fs_encoding, link->options.forgets_promotions);
     add_job(link, &applying, i, request, pm_buffer_bytes(&link->slice));

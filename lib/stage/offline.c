@@ -1,6 +1,7 @@
 #include "profmend/offline.h"
 
 #include "elf/old_shapes.h"
+#include "elf/symbols.h"
 #include "profile/io.h"
 #include "shape/store.h"
 #include "stage/stage.h"
@@ -25,6 +26,9 @@ bool profmend_link_add_file(profmend_link *link, const char *path, profmend_erro
       link->modules.items[index].stored_scan = member->bytes;
     else if (!bitcode.size && !input->is_archive && !profmend_object_is_native(member->bytes))
       return refuse_unknown(path, error);
+    pm_symbols symbols = bitcode.size ? (pm_symbols){0} : pm_elf_functions(link->arena, member->bytes);
+    PM_EACH (symbol, symbols)
+      *pm_map_slot(link->arena, &link->matching.native, symbol->guid) = link;
   }
   return true;
 }

@@ -46,6 +46,8 @@ bool pm_stage_report(profmend_link *link, pm_error *error) {
     make_report(link, &report);
   if (pm_report_gate(&report, link->options.min_matched, error))
     return true;
+  if (link->output.path)
+    pm_fail_within(error, "%s", link->output.path);
   /* The link fails, which is when its report is wanted most. */
   pm_stage_write_product(link, PM_PRODUCT_REPORT, link->options.report, error);
   return false;

@@ -104,22 +104,33 @@ static pm_profile *start_like(pm_arena *arena, const pm_profile *whole) {
   return part;
 }
 
+/* LLVM looks a root up by symbol. A clone needs a copy, and a symbol of several functions can have none. */
+static void add_roots(pm_profile *into, const pm_function *function, const pm_context *root) {
+  if (function && !pm_function_owns_name(function))
+    return;
+  *pm_profile_add(into, root->name) = *root;
+  for (uint32_t i = 0; function && i < function->clones.count; i++) {
+    pm_context *copy = pm_profile_add(into, function->clones.items[i]);
+    *copy = *root;
+    copy->name = function->clones.items[i];
+  }
+}
+
 static void add_definition(const pm_slicer *self, pm_profile *slice, const pm_definition *definition) {
   const pm_name *name = definition->body->name;
-  const entry *known = &self->entries[name->index];
-  if (self->entries[definition->symbol->index].is_listed && !known->is_mentioned)
+  const pm_function *function = pm_program_find(self->program, name);
+  if (self->entries[definition->symbol->index].is_listed && !self->entries[name->index].is_mentioned &&
+      !function->is_twin)
     PM_PUSH(slice->arena, slice->symbols, definition->symbol);
   pm_context *views = pm_profile_add(slice, self->views_name);
   const pm_context *root = pm_profile_find(self->profile, name);
   if (!root)
     return;
-  *pm_profile_add(slice, name) = *root;
-  /* Of a function and its clones, the function itself has the view. */
+  add_roots(slice, function, root);
   pm_context *base = pm_context_add(slice->arena, views, (pm_location){PM_VIEW_BASE, 0}, name);
-  if (!base->total || definition->symbol == name) {
-    *base = (pm_context){.name = name, .site = base->site, .head = root->head};
-    add_to_view(slice->arena, self->profile, base, root, definition->body);
-  }
+  *base = (pm_context){.name = name, .site = base->site, .head = root->head};
+  add_to_view(slice->arena, self->profile, base, root,
+              function->clones.count ? function->definition->body : definition->body);
 }
 
 /* A file has no place for the head count of a child, so it goes in as the count of a call target. */
@@ -166,8 +177,8 @@ pm_key pm_slicer_cut(pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
 /* The symbol list stays out: apply has already given cold functions their entry count. */
 void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out) {
   pm_profile *whole = start_like(slicer->arena, slicer->profile);
-  whole->roots = slicer->profile->roots;
-  whole->roots_by_guid = slicer->profile->roots_by_guid;
+  PM_EACH (root, slicer->profile->roots)
+    add_roots(whole, pm_program_find(slicer->program, (*root)->name), *root);
   pm_profile_write(whole, PM_FORMAT_EXTBINARY, out);
 }
 

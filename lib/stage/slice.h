@@ -1,7 +1,7 @@
 /* A module's slice of the mended profile: an ordinary profile that changes only when something changes that
  * the module uses. It holds
  *
- * - the root of each function that the module defines;
+ * - the root of each function that the module defines, unless another function has the same symbol;
  * - those of its functions that the profile knows to be cold, as the symbol list;
  * - views for apply, as children of a root that no function is named after. A view is cut down to the bodies
  *   that are already inlined: other callees are call targets, and flow-sensitive bits are folded. */

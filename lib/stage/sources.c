@@ -69,9 +69,8 @@ bool pm_stage_read_sources(profmend_link *link, pm_error *error) {
 
   if (link->options.binary) {
     source++;
-    if (!pm_old_shapes_read(link->arena, &link->names, source->file.bytes, &link->old_shapes, error))
+    if (!pm_old_shapes_read(link->arena, &link->names, source->file.bytes, &link->recorded_shapes, error))
       return pm_fail_within(error, "%s", source->path);
-    link->matching.old_shapes = &link->old_shapes;
   }
   link->matching.ignore_checksums = link->options.ignores_checksums;
   return true;

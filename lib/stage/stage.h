@@ -17,7 +17,8 @@ typedef struct pm_link_module {
   const char *name;
   pm_bytes bitcode;     /* Empty when it came as a scan, or as native code. */
   pm_bytes stored_scan; /* Empty when it has none. */
-  pm_program_module linked;
+  pm_scan *scan;
+  pm_map discarded;          /* As in pm_program_module. */
   pm_key content, rewriting; /* The bitcode's, and the cache key of `rewritten`. */
   pm_bytes rewritten;
 } pm_link_module;
@@ -45,8 +46,7 @@ struct profmend_link {
   void *user;
   pm_options options;
   pm_llvm_options llvm_options;
-  const char *output; /* The program or library; NULL outside a linker. */
-  bool is_relocatable;
+  profmend_output output;               /* Its path is NULL outside a linker. */
   pm_paths other_inputs, other_outputs; /* The caller's. */
   pm_key request;                       /* Of the options and resolutions that the result depends on. */
   PM_VECTOR(pm_link_module) modules;
@@ -57,7 +57,7 @@ struct profmend_link {
   pm_cache cache;
 
   pm_profile *profile, *mended;
-  pm_shapes old_shapes;
+  pm_shapes recorded_shapes, old_shapes; /* Of all binaries in the profile, and of this one. */
   pm_match_options matching;
   pm_program *program;
   pm_findings findings;

@@ -1,0 +1,23 @@
+/* What the counts of one context say about which code they came from. */
+#pragma once
+
+#include "profile/profile.h"
+#include "shape/shape.h"
+
+/* A location without the bits that flow-sensitive passes add. */
+static inline pm_location pm_base_location(pm_profile_kind kind, pm_location location) {
+  if (kind.has_probes)
+    location.discriminator = 0;
+  else if (kind.is_flow_sensitive)
+    location.discriminator &= PM_FS_BASE_MASK;
+  return location;
+}
+
+/* Whether nearly all the samples lie on sites of the shape, and calls on its calls. The context's line
+ * offsets are first raised by `shift`. */
+bool pm_shape_explains(const pm_shape *shape, pm_profile_kind kind, const pm_context *context,
+                       uint32_t shift);
+
+/* Whether some path through the shape has a count at every step. If none has, the function did not run. */
+bool pm_shape_may_have_run(pm_arena *scratch, const pm_shape *shape, pm_profile_kind kind,
+                           const pm_context *context);

@@ -1,0 +1,69 @@
+/* A defaulted template parameter turns `visit<17, int>` into `visit<17, int, void>`, and so for every
+ * sibling. Sorted by their tokens, the new names put the right one next to where the old name would go. A
+ * change near the start of the name is found through an inverted index of its rarest tokens instead. */
+#include "match/siblings.h"
+
+enum { WINDOW = 16, POSTING_LIMIT = 64 };
+
+static uint32_t common_length(const pm_subject *first, const pm_subject *second) {
+  const pm_name_grams *a = &first->structure->words, *b = &second->structure->words;
+  uint32_t length = 0;
+  while (length < a->count && length < b->count && a->items[length] == b->items[length])
+    length++;
+  return length;
+}
+
+double pm_names_common_start(const pm_subject *first, const pm_subject *second) {
+  return common_length(first, second) / (first->structure->words.count + 1.0);
+}
+
+static int compare_words(const void *a, const void *b) {
+  const pm_subject *x = *(pm_subject *const *)a, *y = *(pm_subject *const *)b;
+  const pm_name_grams *left = &x->structure->words, *right = &y->structure->words;
+  uint32_t length = common_length(x, y);
+  if (length < left->count && length < right->count)
+    return PM_COMPARE(left->items[length], right->items[length]);
+  return left->count != right->count ? PM_COMPARE(left->count, right->count)
+                                     : PM_COMPARE(x->name->guid, y->name->guid);
+}
+
+pm_siblings pm_siblings_index(pm_arena *arena, const pm_subjects *functions) {
+  pm_siblings siblings = {0};
+  PM_EACH (function, *functions) {
+    PM_PUSH(arena, siblings.sorted, *function);
+    PM_EACH (gram, (*function)->structure->tokens) {
+      void **slot = pm_map_slot(arena, &siblings.by_gram, *gram);
+      pm_subjects *posting = *slot = *slot ? *slot : PM_NEW(arena, pm_subjects, 1);
+      if (posting->count <= POSTING_LIMIT)
+        PM_PUSH(arena, *posting, *function);
+    }
+  }
+  PM_SORT(siblings.sorted, compare_words);
+  return siblings;
+}
+
+pm_subjects pm_siblings_near(pm_arena *arena, const pm_siblings *siblings, const pm_subject *function) {
+  uint32_t low = 0, high = siblings->sorted.count;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (compare_words(&siblings->sorted.items[middle], &function) < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  uint32_t first = low > WINDOW ? low - WINDOW : 0, end = PM_MIN(low + WINDOW, siblings->sorted.count);
+  pm_subjects near = {0};
+  for (uint32_t i = first; i < end; i++)
+    PM_PUSH(arena, near, siblings->sorted.items[i]);
+  const pm_subjects *rarest = NULL;
+  PM_EACH (gram, function->structure->tokens) {
+    const pm_subjects *posting = pm_map_get(&siblings->by_gram, *gram);
+    if (posting && posting->count <= POSTING_LIMIT && (!rarest || posting->count < rarest->count))
+      rarest = posting;
+  }
+  for (uint32_t i = 0; rarest && i < rarest->count; i++)
+    if (compare_words(&rarest->items[i], &siblings->sorted.items[first]) < 0 ||
+        compare_words(&rarest->items[i], &siblings->sorted.items[end - 1]) > 0)
+      PM_PUSH(arena, near, rarest->items[i]);
+  return near;
+}
