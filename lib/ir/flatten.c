@@ -262,7 +262,9 @@ static void add_shape(flattener *self, const pm_frame *frame, pm_draft *draft) {
     shape->file = length ? pm_names_intern(self->frames->names, path, length) : NULL;
     shape->line = LLVMDISubprogramGetLine(frame->subprogram);
   }
-  const pm_name *label = self->frames->has_short_names ? pm_frame_short_name(self->frames, frame) : NULL;
+  const pm_name *label =
+      self->frames->has_minimal_debug_info ? pm_frame_short_name(self->frames, frame) : NULL;
+  shape->is_minimal = self->frames->has_minimal_debug_info;
   shape->label = label != frame->name ? label : NULL;
   PM_PUSH(self->arena, self->result.shapes, shape);
 }

@@ -26,8 +26,8 @@ typedef struct pm_frames {
   pm_names *names;
   LLVMContextRef context;
   bool has_probes;
-  bool has_fs_discriminators; /* How base discriminators of lines are encoded. */
-  bool has_short_names;       /* The binary's debug info will hold no linkage names. */
+  bool has_fs_discriminators;  /* How base discriminators of lines are encoded. */
+  bool has_minimal_debug_info; /* The binary's debug info will hold no linkage names and no first lines. */
 
   PM_VECTOR(pm_frame *) list; /* Of the current function, which comes first. */
   pm_map scopes, by_location, by_call;

@@ -129,9 +129,9 @@ static void merge_copies(scanner *self) {
   }
 }
 
-/* With line tables alone, LLVM leaves linkage names out of the debug info unless it is for profiling. LLVM-C
- * has no getter for either setting. */
-static bool has_short_names(pm_arena *arena, LLVMModuleRef module) {
+/* With line tables alone, LLVM leaves linkage names and first lines out of the debug info unless it is for
+ * profiling. LLVM-C has no getter for either setting. */
+static bool has_minimal_debug_info(pm_arena *arena, LLVMModuleRef module) {
   pm_values units = pm_named_node_operands(arena, module, "llvm.dbg.cu");
   if (!units.count)
     return false;
@@ -150,7 +150,8 @@ pm_scan *pm_module_scan(pm_arena *arena, pm_names *names, LLVMModuleRef module) 
   scan->shapes.has_probes = self.frames.has_probes;
   scan->has_fs_discriminators = !self.frames.has_probes && pm_module_has_fs_discriminators(module);
   self.frames.has_fs_discriminators = scan->has_fs_discriminators;
-  self.frames.has_short_names = !self.frames.has_probes && has_short_names(self.frames.arena, module);
+  self.frames.has_minimal_debug_info =
+      !self.frames.has_probes && has_minimal_debug_info(self.frames.arena, module);
   size_t source_length;
   const char *source = LLVMGetSourceFileName(module, &source_length);
   scan->source = pm_names_intern(names, source, source_length);

@@ -168,7 +168,6 @@ void pm_matcher_account(pm_matcher *matcher, pm_arena *arena, pm_findings *findi
     *rest = pm_count_add(*rest, finding.samples - finding.kept);
     PM_PUSH(arena, findings->functions, finding);
   }
-  findings->is_unrelated &= !findings->fresh && !findings->mended;
   PM_SORT(findings->functions, compare_findings);
   if (matcher->profile->kind.is_flow_sensitive)
     PM_EACH (root, matcher->profile->roots)

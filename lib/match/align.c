@@ -158,7 +158,7 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   pm_comparison plain = pm_comparison_make(matcher, pair->old, pair->new, true);
   pm_comparison self = opens_calls ? pm_comparison_open(matcher, pair, &plain) : plain;
   match_entries(matcher, &self);
-  bool *was_guarded = pm_comparison_drop_guarded(matcher->scratch, &self);
+  bool *was_guarded = pm_comparison_drop_guarded(matcher->scratch, &self, matcher->profile->kind.has_probes);
   link_items(matcher, pair, &self);
   classify(pair, &self);
   if (!pair->has_same_shape)

@@ -3,13 +3,28 @@
 /* Code generation brings back a few lines that no instruction of the IR has. */
 static const double explained_share_of_probes = 0.98, explained_share_of_lines = 0.8;
 
+static pm_location shifted(pm_profile_kind kind, pm_location location, uint32_t shift) {
+  location = pm_base_location(kind, location);
+  location.offset = (location.offset + shift) & 0xffff;
+  return location;
+}
+
+/* The prologue has the function's first line, and the epilogue that of its closing brace. */
+static bool is_frame_line(const pm_shape *shape, uint32_t offset) {
+  enum { BRACE_DISTANCE = 2 };
+  if (!shape->sites.count)
+    return false;
+  uint32_t last = shape->sites.items[shape->sites.count - 1].location.offset;
+  return offset == pm_shape_lineless_offset(shape) || (!offset && shape->sites.items[0].location.offset) ||
+         (offset > last && offset <= last + BRACE_DISTANCE);
+}
+
 bool pm_shape_explains(const pm_shape *shape, pm_profile_kind kind, const pm_context *context,
                        uint32_t shift) {
   double explained = 0, all = 0;
   PM_EACH (record, context->records) {
-    pm_location location = pm_base_location(kind, record->location);
-    location.offset = (location.offset + shift) & 0xffff;
-    if (!kind.has_probes && location.offset == pm_shape_lineless_offset(shape))
+    pm_location location = shifted(kind, record->location, shift);
+    if (!kind.has_probes && !record->targets.count && is_frame_line(shape, location.offset))
       continue;
     uint32_t index = pm_shape_find(shape, location);
     all += (double)record->count;
@@ -25,43 +40,33 @@ static bool may_be_callee(const pm_site *site, const pm_name *name) {
          (site->callee->text && name->text && site->callee->text[0] == '_' && name->text[0] != '_');
 }
 
-/* For each site, whether the context has samples there that it could have made. */
-static bool *find_sampled(pm_arena *scratch, const pm_shape *shape, pm_profile_kind kind,
-                          const pm_context *context) {
-  bool *is_sampled = PM_NEW(scratch, bool, shape->sites.count);
+/* Marks the blocks that have samples, and those of which a call went elsewhere. */
+static void read_blocks(const pm_shape *shape, pm_profile_kind kind, const pm_context *context,
+                        uint32_t shift, bool *has_samples, bool *is_barred) {
   PM_EACH (record, context->records) {
-    uint32_t index = pm_shape_find(shape, pm_base_location(kind, record->location));
-    if (index == PM_NO_SITE || !record->count)
+    uint32_t index = pm_shape_find(shape, shifted(kind, record->location, shift));
+    const pm_site *site = index == PM_NO_SITE ? NULL : &shape->sites.items[index];
+    if (!site || !record->count || site->leader == PM_NO_SITE)
       continue;
     bool fits = !record->targets.count || shape->other_calls.count;
     PM_EACH (target, record->targets)
-      fits |= may_be_callee(&shape->sites.items[index], target->name);
-    is_sampled[index] |= fits;
+      fits |= may_be_callee(site, target->name);
+    (fits ? has_samples : is_barred)[site->leader] = true;
   }
   PM_EACH (child, context->children) {
-    uint32_t index = pm_shape_find(shape, pm_base_location(kind, (*child)->site));
-    if (index != PM_NO_SITE)
-      is_sampled[index] = true;
+    uint32_t index = pm_shape_find(shape, shifted(kind, (*child)->site, shift));
+    if (index != PM_NO_SITE && shape->sites.items[index].leader != PM_NO_SITE)
+      has_samples[shape->sites.items[index].leader] = true;
   }
-  return is_sampled;
 }
 
 bool pm_shape_may_have_run(pm_arena *scratch, const pm_shape *shape, pm_profile_kind kind,
-                           const pm_context *context) {
+                           const pm_context *context, uint32_t shift) {
   uint32_t count = shape->sites.count;
   if (!count || !shape->file)
     return true;
-  const bool *is_sampled = find_sampled(scratch, shape, kind, context);
-  /* A block is barred if it has no samples at all, or if one of its calls went elsewhere. */
   bool *has_samples = PM_NEW(scratch, bool, count), *is_barred = PM_NEW(scratch, bool, count);
-  for (uint32_t i = 0; i < count; i++) {
-    const pm_site *site = &shape->sites.items[i];
-    const pm_record *record = pm_records_find(&context->records, site->location);
-    if (site->leader == PM_NO_SITE)
-      continue;
-    has_samples[site->leader] |= is_sampled[i];
-    is_barred[site->leader] |= !is_sampled[i] && record && record->count;
-  }
+  read_blocks(shape, kind, context, shift, has_samples, is_barred);
   uint32_t *first_edge = PM_NEW(scratch, uint32_t, count + 1);
   bool *is_entered = PM_NEW(scratch, bool, count), *is_seen = PM_NEW(scratch, bool, count);
   PM_EACH (edge, shape->edges) {

@@ -20,4 +20,4 @@ bool pm_shape_explains(const pm_shape *shape, pm_profile_kind kind, const pm_con
 
 /* Whether some path through the shape has a count at every step. If none has, the function did not run. */
 bool pm_shape_may_have_run(pm_arena *scratch, const pm_shape *shape, pm_profile_kind kind,
-                           const pm_context *context);
+                           const pm_context *context, uint32_t shift);

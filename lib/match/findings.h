@@ -54,7 +54,7 @@ typedef struct pm_findings {
   uint64_t fs_samples, fs_kept;          /* Samples with flow-sensitive bits, and those that kept them. */
   pm_old_shapes_use old_shapes;
   bool is_one_of_several; /* The link is one of several binaries in the profile, and may have no samples. */
-  bool is_unrelated;      /* The profile is of another program, and nothing of it is applied. */
+  bool is_unrelated; /* The profile is of another program, and only unchanged functions keep their samples. */
   PM_VECTOR(pm_finding) functions; /* Hottest first. */
   PM_VECTOR(pm_call_finding) preinlined, promotions;
 } pm_findings;

@@ -11,8 +11,12 @@
 /* Optimised code merges and copies probes, so true counts can disagree by less than this factor. */
 static const double contradiction = 4;
 
+/* A line has the count of its hottest copy, which may be far from that of this block. */
+static const double contradiction_of_lines = 100;
+
 typedef struct search {
   pm_comparison *comparison;
+  bool has_probes;
   uint32_t *deleted_before; /* For each old index, how many old items before it match nothing. */
   bool *was_guarded;
 } search;
@@ -28,12 +32,25 @@ static bool is_far_below(double count, double hot) {
   return count * contradiction < hot && !pm_counts_agree(count, hot);
 }
 
+/* With lines, the guard itself must be seen: the line just before, which ran as often as the block, is gone.
+ */
+static bool follows_deleted_guard(const search *self, const pm_item *hot, uint32_t cold) {
+  const pm_item *items = self->comparison->old.items.items;
+  uint32_t guard = cold - 1;
+  while (&items[guard] > hot && !items[guard].is_present)
+    guard--;
+  return self->deleted_before[guard + 1] > self->deleted_before[guard] &&
+         pm_counts_agree(items[guard].count, hot->count) &&
+         items[cold].count * contradiction_of_lines < hot->count;
+}
+
 /* `hot` leads straight to `cold` in the new code. */
 static void drop_run(search *self, const pm_item *hot, const pm_item *cold) {
   const pm_listing *old = &self->comparison->old;
   pm_alignment *alignment = &self->comparison->alignment;
   uint32_t from = (uint32_t)(hot - old->items.items), to = (uint32_t)(cold - old->items.items);
-  if (from >= to || self->deleted_before[to] == self->deleted_before[from])
+  if (from >= to || self->deleted_before[to] == self->deleted_before[from] ||
+      (!self->has_probes && !follows_deleted_guard(self, hot, to)))
     return;
   for (uint32_t i = to; i < old->items.count && is_far_below(old->items.items[i].count, hot->count); i++) {
     uint32_t partner = alignment->old_to_new[i];
@@ -58,12 +75,15 @@ static void check_successors(search *self, const pm_item *block, const pm_item *
     drop_run(self, hot, first);
 }
 
-bool *pm_comparison_drop_guarded(pm_arena *arena, pm_comparison *comparison) {
-  search self = {comparison, PM_NEW(arena, uint32_t, comparison->old.items.count + 1),
+bool *pm_comparison_drop_guarded(pm_arena *arena, pm_comparison *comparison, bool has_probes) {
+  search self = {comparison, has_probes, PM_NEW(arena, uint32_t, comparison->old.items.count + 1),
                  PM_NEW(arena, bool, comparison->new.items.count)};
-  for (uint32_t i = 0; i < comparison->old.items.count; i++)
-    self.deleted_before[i + 1] = self.deleted_before[i] + (comparison->old.items.items[i].is_present &&
-                                                           comparison->alignment.old_to_new[i] == PM_NO_SITE);
+  for (uint32_t i = 0; i < comparison->old.items.count; i++) {
+    uint32_t partner = comparison->alignment.old_to_new[i];
+    bool lives_on = partner != PM_NO_SITE && comparison->new.items.items[partner].is_present;
+    self.deleted_before[i + 1] =
+        self.deleted_before[i] + (comparison->old.items.items[i].is_present && !lives_on);
+  }
   for (uint32_t i = 0; i < comparison->new.items.count; i++) {
     const pm_item *item = &comparison->new.items.items[i], *own = source_of(&self, i);
     uint32_t leader = item->site.leader;
@@ -72,7 +92,7 @@ bool *pm_comparison_drop_guarded(pm_arena *arena, pm_comparison *comparison) {
     const pm_item *block = source_of(&self, leader);
     if (leader == i)
       check_successors(&self, item, own);
-    else if (block && item->site.kind != PM_SITE_BLOCK && is_far_below(own->count, block->count))
+    else if (block && is_far_below(own->count, block->count))
       drop_run(&self, block, own);
   }
   return self.was_guarded;

@@ -38,6 +38,7 @@ typedef struct identifier {
   pm_twin_sets sets;
   bool *is_used;
   bool has_other_binaries;
+  bool has_absolute_lines; /* In the functions with minimal debug info. */
   PM_VECTOR(undecided) waiting;
   uint64_t ambiguous;
 } identifier;
@@ -77,6 +78,36 @@ static const pm_shape *shape_of(const identifier *self, const pm_name *name) {
   const pm_shape *old = pm_map_get(&self->sets.shapes, name->guid);
   const pm_function *function = self->options->program ? pm_program_find(self->options->program, name) : NULL;
   return old && (old->file || !function) ? old : function ? function->shape : NULL;
+}
+
+/* What turns the profile's line offsets for this function into those of its shape. */
+static uint32_t shift_of(const identifier *self, const pm_shape *shape) {
+  return self->has_absolute_lines && shape && shape->is_minimal ? pm_shape_lineless_offset(shape) : 0;
+}
+
+/* Minimal debug info does not say where a function starts, and llvm-profgen then counts lines from the start
+ * of the file. A profile of the same code from elsewhere does not, so the counts decide. */
+static bool finds_absolute_lines(const identifier *self) {
+  pm_profile_kind kind = self->profile->kind;
+  double lead = 0;
+  PM_EACH (each, self->profile->roots) {
+    const pm_context *root = *each;
+    const pm_twin_set *set = set_of(self, root->name);
+    const pm_shape *shape =
+        set && set->members.count == 1 ? set->members.items[0]->shape : shape_of(self, root->name);
+    if (shape && shape->is_minimal)
+      lead += (double)pm_records_samples(&root->records) *
+              (pm_shape_explains(shape, kind, root, pm_shape_lineless_offset(shape)) -
+               pm_shape_explains(shape, kind, root, 0));
+  }
+  return lead > 0;
+}
+
+static void shift_lines(pm_context *context, uint32_t shift) {
+  PM_EACH (record, context->records)
+    record->location.offset = (record->location.offset + shift) & 0xffff;
+  PM_EACH (child, context->children)
+    (*child)->site.offset = ((*child)->site.offset + shift) & 0xffff;
 }
 
 typedef struct choice {
@@ -125,11 +156,11 @@ static const pm_shape *find_source(const identifier *self, const pm_twin_set *se
                                    uint32_t *shift) {
   const pm_twin *named = pm_map_get(&self->sets.by_name, context->name->guid);
   const pm_shape *first = named ? named->shape : set->members.items[0]->shape;
-  *shift = 0;
-  if (self->profile->kind.has_probes || pm_shape_explains(first, self->profile->kind, context, 0))
+  *shift = shift_of(self, first);
+  if (self->profile->kind.has_probes || pm_shape_explains(first, self->profile->kind, context, *shift))
     return first;
   PM_EACH (member, set->members) {
-    *shift = first->line - (*member)->shape->line;
+    *shift = shift_of(self, first) + first->line - (*member)->shape->line;
     if (pm_shape_explains((*member)->shape, self->profile->kind, context, *shift))
       return (*member)->shape;
   }
@@ -255,6 +286,8 @@ static void adopt(identifier *self, pm_context *context, pm_twin_set *set, const
     self->ambiguous = pm_count_add(self->ambiguous, pm_records_samples(&context->records));
     set->is_in_doubt = true;
   }
+  if (self->has_absolute_lines && !(set && set->is_folded))
+    shift_lines(context, shift_of(self, shape_of(self, context->name)));
   identify_callees(self, context, label);
 }
 
@@ -279,13 +312,15 @@ static const pm_twin *find_owner(identifier *self, const undecided *question) {
   const pm_twin *owner = NULL;
   for (uint32_t i = 0; i < possible.count && (compares_bodies || possible.count == 1); i++) {
     const pm_twin *member = possible.items[i];
-    if (!member->shape || !pm_shape_explains(member->shape, kind, question->context, 0))
+    if (!member->shape ||
+        !pm_shape_explains(member->shape, kind, question->context, shift_of(self, member->shape)))
       continue;
     bool is_alone = true;
     for (uint32_t j = 0; is_alone && j < possible.count; j++) {
       const pm_twin *rival = possible.items[j];
       is_alone = i == j || (!rival->calls && rival->shape &&
-                            !pm_shape_may_have_run(self->scratch, rival->shape, kind, question->context));
+                            !pm_shape_may_have_run(self->scratch, rival->shape, kind, question->context,
+                                                   shift_of(self, rival->shape)));
     }
     if (is_alone && owner)
       return NULL;
@@ -358,7 +393,9 @@ uint64_t pm_profile_identify(pm_profile *profile, const pm_identify_options *opt
   PM_EACH (root, profile->roots)
     note_names(&self, *root);
   self.sets = pm_twin_sets_find(self.arena, profile, self.is_used, options);
-  if (self.sets.by_label.count || options->elsewhere.count || self.has_other_binaries)
+  self.has_absolute_lines = !profile->kind.has_probes && finds_absolute_lines(&self);
+  if (self.has_absolute_lines || self.sets.by_label.count || options->elsewhere.count ||
+      self.has_other_binaries)
     identify_all(&self);
   pm_arena_free(self.scratch);
   pm_arena_free(self.arena);

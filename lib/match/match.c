@@ -24,6 +24,7 @@ pm_profile *pm_match(pm_arena *arena, const pm_profile *profile, const pm_progra
     pm_matcher_list_symbols(&matcher, mended);
   pm_matcher_find_outside(&matcher);
   pm_matcher_account(&matcher, arena, findings);
+  findings->is_unrelated &= findings->lost > findings->fresh;
 
   pm_arena_free(matcher.name_scratch);
   pm_arena_free(matcher.scratch);

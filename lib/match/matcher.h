@@ -18,11 +18,12 @@ typedef struct pm_subject {
   uint64_t samples, entries;
   uint32_t lineless_offset; /* Where a profile of lines puts code that has no line; or PM_NO_SITE. */
   bool is_old;
-  bool is_rescaled;                   /* New only: it now runs far more often than its samples say. */
-  bool has_code;                      /* New only: as in pm_function. */
-  bool is_outside;                    /* Old only: it is not of the binary that is being linked. */
-  bool is_settled;                    /* The user has spoken, or it is outside the link: seek no partner. */
-  bool is_opened;                     /* It is a part of some pair, which accounts for it: make no guess. */
+  bool has_namesake; /* The other program has its name too, but for the file that a static function is in. */
+  bool is_rescaled;  /* New only: it now runs far more often than its samples say. */
+  bool has_code;     /* New only: as in pm_function. */
+  bool is_outside;   /* Old only: it is not of the binary that is being linked. */
+  bool is_settled;   /* The user has spoken, or it is outside the link: seek no partner. */
+  bool is_opened;    /* It is a part of some pair, which accounts for it: make no guess. */
   const pm_name_structure *structure; /* Use pm_subject_structure. */
   PM_VECTOR(pm_pair *) pairs;
   double kept, kept_confidence; /* Old only: samples that were rewritten, and their summed confidence. */

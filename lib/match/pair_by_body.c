@@ -67,9 +67,9 @@ static bool weigh(pm_matcher *matcher, pm_candidate *candidate) {
   pm_likeness body = pm_subjects_compare(matcher, candidate->old, candidate->new);
   double names = pm_names_likeness(matcher, candidate->old, candidate->new);
   candidate->score = body.share + names;
-  candidate->confidence = (float)(0.75 + 0.2 * body.share);
-  return body.share >= 0.4 && body.agreements >= 2 &&
-         body.share + names + 0.08 * PM_MIN(body.agreements, 5) >= 1;
+  candidate->confidence = pm_pair_confidence(0, body, names);
+  return pm_may_be_renamed(matcher, candidate->old, candidate->new) && body.share >= 0.4 &&
+         body.agreements >= 2 && body.share + names + 0.08 * PM_MIN(body.agreements, 5) >= 1;
 }
 
 void pm_pair_by_body(pm_matcher *matcher) {

@@ -27,6 +27,19 @@ static bool makes_further_pair(const pm_vote *cast, pm_likeness body, double nam
   return body.agreements >= 4 && body.share >= (pm_subject_is_unexplained(cast->new) ? 0.3 : 0.7);
 }
 
+/* The call now goes to another overload or instantiation, whatever its body. One that passes the call on to
+ * the old function is a wrapper, and takes nothing from it. */
+static bool is_other_overload(pm_matcher *matcher, const pm_vote *cast) {
+  if (!cast->old->partner || !cast->old->name->text || !cast->calls || cast->confidence < 0.9F ||
+      pm_subject_structure(matcher, cast->old)->keys[PM_KEY_PATH] !=
+          pm_subject_structure(matcher, cast->new)->keys[PM_KEY_PATH])
+    return false;
+  PM_EACH (site, cast->new->shape->sites)
+    if (site->callee == cast->old->partner->name)
+      return false;
+  return true;
+}
+
 static bool is_pending(const pm_matcher *matcher, const pm_vote *cast) {
   return !cast->old->is_settled && !pm_pair_find(matcher, cast->old, cast->new);
 }
@@ -52,22 +65,28 @@ static void merge_votes(const pm_matcher *matcher, pm_arena *arena, pm_votes *vo
 
 static void count_votes(pm_matcher *matcher, pm_arena *arena, const pm_votes *votes) {
   static const char how[] = "called from the same place";
+  /* In a caller that was edited, a call may also have been replaced by one of another function. */
+  static const double prior_if_unchanged = 0.96, prior_if_edited = 0.6;
   pm_candidates candidates = {0}, further = {0};
   PM_EACH (cast, *votes) {
     pm_likeness body = pm_subjects_compare(matcher, cast->old, cast->new);
     double names = pm_names_likeness(matcher, cast->old, cast->new);
-    pm_candidate candidate = {cast->old, cast->new, body.share + names + cast->confidence,
-                              (float)(0.85 + 0.14 * PM_MAX(body.share, names))};
-    if (makes_partners(matcher, cast, body, names))
+    pm_candidate candidate = {
+        cast->old, cast->new, body.share + names + cast->confidence,
+        pm_pair_confidence((cast->caller->is_identity ? prior_if_unchanged : prior_if_edited) *
+                               cast->confidence,
+                           body, names)};
+    if (pm_may_be_renamed(matcher, cast->old, cast->new) && makes_partners(matcher, cast, body, names))
       PM_PUSH(arena, candidates, candidate);
-    if (makes_further_pair(cast, body, names))
+    if (makes_further_pair(cast, body, names) || is_other_overload(matcher, cast))
       PM_PUSH(arena, further, candidate);
   }
 
   pm_candidates_accept(matcher, &candidates, 0, how);
   PM_EACH (candidate, further) {
     pm_subject *old = candidate->old, *new = candidate->new;
-    if ((old->pairs.count || new->pairs.count) && !pm_pair_find(matcher, old, new))
+    if ((old->pairs.count || (new->pairs.count && pm_may_be_renamed(matcher, old, new))) &&
+        !pm_pair_find(matcher, old, new))
       pm_pair_add(matcher, old, new, how, candidate->confidence);
   }
 }

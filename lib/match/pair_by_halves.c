@@ -51,7 +51,7 @@ static void try_half(pm_matcher *matcher, pm_arena *arena, pm_map *tried, const 
   double share = comparison.agreements / (double)PM_MAX(pm_subject_size(half), comparison.agreements);
   pm_pair *pair = pm_pair_add(matcher, rest.old, rest.new,
                               half->is_old ? "merged into another function" : "split in parts",
-                              (float)(0.8 + 0.19 * share));
+                              pm_pair_confidence(0.6, (pm_likeness){share, comparison.agreements}, 0));
   pair->remainder = rest.remainder;
   pair->share = 1;
   pm_pair_align(matcher, pair, false);
@@ -61,7 +61,8 @@ static void search_calls(pm_matcher *matcher, pm_arena *arena, pm_map *tried, co
   pm_subjects callees = list_callees(matcher, arena, caller);
   for (uint32_t i = 0; i < callees.count; i++)
     for (uint32_t j = i > REACH ? i - REACH : 0; j < PM_MIN(i + REACH + 1, callees.count); j++)
-      if (pm_subject_is_unexplained(callees.items[i]) && callees.items[j]->pairs.count)
+      if (pm_subject_is_unexplained(callees.items[i]) && !callees.items[i]->has_namesake &&
+          callees.items[j]->pairs.count)
         try_half(matcher, arena, tried, callees.items[j]->pairs.items[0], callees.items[i]);
 }
 

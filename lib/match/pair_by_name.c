@@ -10,15 +10,16 @@ typedef struct rule {
   const char *how;
   float confidence;
   double least_likeness; /* Of the bodies. */
+  double prior;          /* Where the name alone is not enough, the bodies decide the confidence from here. */
 } rule;
 
 static const rule rules[PM_KEY_COUNT] = {
-    [PM_KEY_WHOLE] = {"same name but for a tag or suffix", 1, 0},
-    [PM_KEY_WITHOUT_PARAMETERS] = {"same name, other parameters", 0.99F, 0},
-    [PM_KEY_WITHOUT_TEMPLATES] = {"same name, other template arguments", 0.97F, 0},
-    [PM_KEY_PATH] = {"same name, other signature", 0.95F, 0.1},
-    [PM_KEY_BASE] = {"same name, other scope", 0.95F, 0.3},
-    [PM_KEY_STEM] = {"like name and body", 0.9F, 0.5},
+    [PM_KEY_WHOLE] = {"same name but for a tag or suffix", 1, 0, 0},
+    [PM_KEY_WITHOUT_PARAMETERS] = {"same name, other parameters", 0.99F, 0, 0},
+    [PM_KEY_WITHOUT_TEMPLATES] = {"same name, other template arguments", 0.97F, 0, 0},
+    [PM_KEY_PATH] = {"same name, other signature", 0.95F, 0.1, 0},
+    [PM_KEY_BASE] = {"same name, other scope", 0.95F, 0.3, 0.7},
+    [PM_KEY_STEM] = {"like name and body", 0.9F, 0.5, 0.4},
 };
 
 typedef struct group {
@@ -46,9 +47,12 @@ static void add_member(pm_arena *arena, grouping *groups, uint64_t key, pm_subje
 /* Returns false where the bodies are too unlike. Of a function that never ran, the name must do. */
 static bool weigh_bodies(pm_matcher *matcher, const rule *chosen, pm_candidate *candidate) {
   bool is_known = candidate->old->samples || candidate->old->shape;
-  double likeness = is_known ? pm_subjects_compare(matcher, candidate->old, candidate->new).share : 0.3;
-  candidate->score += likeness / 2;
-  return likeness >= chosen->least_likeness;
+  pm_likeness body =
+      is_known ? pm_subjects_compare(matcher, candidate->old, candidate->new) : (pm_likeness){0.3, 0};
+  candidate->score += body.share / 2;
+  if (chosen->prior > 0)
+    candidate->confidence = pm_pair_confidence(chosen->prior, body, 0);
+  return body.share >= chosen->least_likeness && pm_may_be_renamed(matcher, candidate->old, candidate->new);
 }
 
 static bool is_in_same_file(const pm_subject *old, const pm_subject *new) {
@@ -110,7 +114,7 @@ void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
   pm_candidates candidates = {0};
   PM_EACH (each, groups.list) {
     const group *found = *each;
-    if (ties != PM_TIES_NONE) {
+    if (ties > PM_TIES_NONE) {
       bool has_counts = false;
       PM_EACH (old, found->old)
         has_counts |= (*old)->counts != NULL;
@@ -119,8 +123,11 @@ void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
         settle_ties(matcher, arena, chosen, found, &candidates);
     } else if (found->old.count == 1 && found->new.count == 1) {
       pm_candidate only = {found->old.items[0], found->new.items[0], 0, chosen->confidence};
+      if (ties == PM_TIES_NONE_IF_STEADY && pm_may_be_renumbered(matcher, only.old, only.new))
+        continue;
       if (chosen->least_likeness <= 0 || weigh_bodies(matcher, chosen, &only))
-        pm_pair_add(matcher, only.old, only.new, chosen->how, only.confidence);
+        pm_pair_add(matcher, only.old, only.new, only.old->name == only.new->name ? "same name" : chosen->how,
+                    only.confidence);
     }
   }
   pm_candidates_accept(matcher, &candidates, 1e-6, chosen->how);

@@ -59,9 +59,9 @@ static void propose(pm_matcher *matcher, pm_arena *arena, pm_subject *old, const
       continue;
     *slot = new;
     pm_likeness body = pm_subjects_compare(matcher, old, new);
-    double score = body.share + pm_names_likeness(matcher, old, new);
-    if (score >= 0.8 && body.share >= 0.15 && body.agreements >= 3)
-      PM_PUSH(arena, *candidates, (pm_candidate){old, new, score, (float)(0.75 + 0.2 * body.share)});
+    double names = pm_names_likeness(matcher, old, new), score = body.share + names;
+    if (score >= 0.8 && pm_may_be_renamed(matcher, old, new) && body.share >= 0.15 && body.agreements >= 3)
+      PM_PUSH(arena, *candidates, (pm_candidate){old, new, score, pm_pair_confidence(0.3, body, names)});
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "match/align.h"
 #include "match/comparison.h"
+#include "match/unchanged.h"
 #include "names/suffixes.h"
 
 /* Below this share of agreement between functions of equal name, the profile is of another program. */
@@ -23,15 +24,6 @@ static void pair_as_dictated(pm_matcher *matcher) {
   }
 }
 
-/* Lambdas and OpenMP regions are numbered in order, so one that is inserted takes the name of the next. */
-static bool may_be_renumbered(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
-  const char *text = old->name->text;
-  if (!text || (!strstr(text, "$_") && !strstr(text, "Ul") && !strstr(text, ".omp")) ||
-      !pm_subject_structure(matcher, old)->is_numbered)
-    return false;
-  return (old->shape || old->counts) && pm_subjects_compare(matcher, old, new).share < 1;
-}
-
 static void pair_equal_names(pm_matcher *matcher) {
   /* In link order, which keeps a module's functions together for all later steps. */
   PM_EACH (function, matcher->program->functions) {
@@ -39,7 +31,7 @@ static void pair_equal_names(pm_matcher *matcher) {
                *new = pm_matcher_new(matcher, (*function)->name);
     if (old && !new)
       old->is_settled = true;
-    else if (pm_subject_is_free(old) && pm_subject_is_free(new) && !may_be_renumbered(matcher, old, new))
+    else if (pm_subject_is_free(old) && pm_subject_is_free(new) && !pm_may_be_renumbered(matcher, old, new))
       pm_pair_add(matcher, old, new, "same name", 1);
   }
 }
@@ -79,7 +71,8 @@ static bool is_related(const pm_matcher *matcher) {
     double own_sites = pair->agreements + pair->disagreements;
     agreements += pair->agreements;
     sites += own_sites;
-    agreeing_samples += (double)pair->old->samples * pair->agreements / own_sites;
+    if (!pair->is_identity || pm_is_surely_unchanged(matcher, pair->old, pair->new))
+      agreeing_samples += (double)pair->old->samples * pair->agreements / own_sites;
     samples += (double)pair->old->samples;
   }
   return sites < LEAST_EVIDENCE || agreements >= least_agreement * sites ||
@@ -95,8 +88,7 @@ static void keep_only_unchanged(pm_matcher *matcher) {
     old->pairs.count = new->pairs.count = 0;
     old->partner = new->partner = NULL;
     matcher->new_names[old->name->index] = NULL;
-    bool is_checked = matcher->profile->kind.has_probes || old->shape || is_telling(pair);
-    if (pair->is_identity && old->name == new->name && is_checked)
+    if (pair->is_identity && old->name == new->name && pm_is_surely_unchanged(matcher, old, new))
       matcher->pairs.items[kept++] = pair;
   }
   matcher->pairs.count = kept;
@@ -152,7 +144,7 @@ bool pm_matcher_pair(pm_matcher *matcher) {
   pm_ballot ballot = {0};
   pair_as_dictated(matcher);
   pair_equal_names(matcher);
-  pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE);
+  pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE_IF_STEADY);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_NUMBERED);
   pair_clones(matcher);
   pm_pair_by_callers(matcher, &ballot);
@@ -165,7 +157,8 @@ bool pm_matcher_pair(pm_matcher *matcher) {
   pair_clones(matcher); /* Of functions that were renamed. */
   pm_pair_by_callers(matcher, &ballot);
   open_helpers(matcher, &ballot);
-  void (*const guesses[])(pm_matcher *) = {pm_pair_by_reach, pm_pair_by_body, pm_pair_by_reach};
+  void (*const guesses[])(pm_matcher *) = {pm_pair_by_halves, pm_pair_by_reach, pm_pair_by_body,
+                                           pm_pair_by_reach};
   for (size_t i = 0; i < PM_LENGTH(guesses); i++) {
     guesses[i](matcher);
     pm_pair_by_callers(matcher, &ballot);

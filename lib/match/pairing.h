@@ -1,6 +1,7 @@
 /* Decides which old function is which new one, across the whole program. */
 #pragma once
 
+#include "match/comparison.h"
 #include "match/votes.h"
 
 /* Leaves every pair whose old function has counts aligned, and with its share. Returns false when the pairs
@@ -11,7 +12,12 @@ bool pm_matcher_pair(pm_matcher *matcher);
 /* The steps, which pair only functions that have no partner unless they say otherwise. */
 
 /* By one key of the name: where it is unique on both sides, or else among the functions that share it. */
-typedef enum pm_ties { PM_TIES_NONE, PM_TIES_OF_NUMBERED, PM_TIES_ALL } pm_ties;
+typedef enum pm_ties {
+  PM_TIES_NONE_IF_STEADY, /* Functions that may have been renumbered wait for their callers to tell. */
+  PM_TIES_NONE,
+  PM_TIES_OF_NUMBERED,
+  PM_TIES_ALL
+} pm_ties;
 void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties);
 
 /* Among the functions that the two sides of a pair call, directly or not. */
@@ -57,3 +63,14 @@ void pm_candidates_accept(pm_matcher *matcher, pm_candidates *candidates, double
 
 /* From 0 to 1: mostly the base names, then scopes, template arguments and parameters. */
 double pm_names_likeness(pm_matcher *matcher, pm_subject *old, pm_subject *new);
+
+/* A function whose name lives on was not renamed, and nothing was renamed to a name that was there before.
+ * Only names that a compiler or a generator numbers change hands. */
+bool pm_may_be_renamed(pm_matcher *matcher, pm_subject *old, pm_subject *new);
+
+/* Whether two functions of one name differ so that the name may have passed to another function. */
+bool pm_may_be_renumbered(pm_matcher *matcher, pm_subject *old, pm_subject *new);
+
+/* The chance that two functions are one. `prior` is that chance before their bodies and names are compared.
+ */
+float pm_pair_confidence(double prior, pm_likeness body, double names);

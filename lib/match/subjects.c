@@ -233,6 +233,23 @@ static uint64_t hash_code(const pm_shape *shape) {
   return hash;
 }
 
+/* A static function from a header has a copy in each file, and copies come and go. */
+static void find_namesakes(pm_matcher *matcher, const pm_subjects *subjects, const pm_subjects *others) {
+  pm_map names = {0};
+  for (int is_own = 0; is_own < 2; is_own++)
+    PM_EACH (each, *(is_own ? subjects : others)) {
+      const pm_name *name = (*each)->name;
+      const char *suffix = name->text ? strstr(name->text, ".__uniq.") : NULL;
+      uint64_t key = name->text
+                         ? pm_hash_bytes(name->text, suffix ? (size_t)(suffix - name->text) : name->length)
+                         : name->guid;
+      if (is_own)
+        (*each)->has_namesake = pm_map_get(&names, key);
+      else
+        *pm_map_slot(matcher->scratch, &names, key) = *each;
+    }
+}
+
 pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
   uint32_t name_count = matcher->profile->names->count;
   matcher->new_names = PM_NEW(matcher->arena, const pm_name *, name_count);
@@ -249,6 +266,8 @@ pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
   pm_old_shapes_use use = gather_old_shapes(matcher, matcher->options->old_shapes);
   if (matcher->profile->kind.has_probes)
     correct_checksums(matcher);
+  find_namesakes(matcher, &matcher->old, &matcher->new);
+  find_namesakes(matcher, &matcher->new, &matcher->old);
   for (int is_old = 0; is_old < 2; is_old++)
     PM_EACH (subject, *(is_old ? &matcher->old : &matcher->new)) {
       (*subject)->code = hash_code((*subject)->shape);

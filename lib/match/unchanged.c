@@ -108,3 +108,18 @@ bool pm_is_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_
     return true;
   return !old->counts || fits_counts(matcher, old, new->shape, agreements);
 }
+
+/* llvm-profgen lists every line of a sampled function, and the target of every call that ran. */
+bool pm_is_surely_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new) {
+  if (matcher->profile->kind.has_probes || old->shape || !old->counts)
+    return true;
+  uint32_t listed = 0;
+  PM_EACH (site, new->shape->sites) {
+    const pm_record *record = pm_records_find(&old->counts->records, site->location);
+    listed += record != NULL;
+    if (record && record->count && !record->targets.count && matcher->has_targets &&
+        pm_matcher_old(matcher, site->callee))
+      return false;
+  }
+  return 3 * listed >= 2 * new->shape->sites.count;
+}

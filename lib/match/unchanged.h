@@ -6,3 +6,7 @@
  * If so, `agreements` is the number of sites that show it. */
 bool pm_is_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new,
                      uint32_t *agreements);
+
+/* For a pair that maps each location to itself: whether that is more than chance. Lines alone fit many
+ * functions. */
+bool pm_is_surely_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new);

@@ -90,6 +90,7 @@ static void set_base(pm_arena *arena, pm_arena *scratch, pm_name_structure *stru
   for (size_t i = 0; i < base.length; i++)
     if (base.text[i] != '_' && !isdigit((unsigned char)base.text[i]))
       stem[length++] = (char)tolower((unsigned char)base.text[i]);
+  structure->has_serial = base.length && isdigit((unsigned char)base.text[base.length - 1]);
   structure->keys[PM_KEY_BASE] = pm_hash_bytes(base.text, base.length);
   structure->keys[PM_KEY_STEM] = pm_hash_bytes(stem, length);
   pm_name_grams letters = {0};

@@ -24,6 +24,7 @@ typedef struct pm_name_structure {
   pm_name_grams tokens;  /* The sorted set of pairs of neighbouring tokens. */
   pm_name_grams letters; /* The sorted set of runs of three letters of the base. */
   pm_name_grams words;   /* The tokens in their order. */
+  bool has_serial;       /* The base ends in digits, as generated functions do. */
   bool is_numbered;      /* As lambdas and OpenMP regions are: in another version the name may be another
                             function's. */
 } pm_name_structure;

@@ -110,8 +110,6 @@ static void walk(finisher *self, pm_context *context, const pm_body *code) {
   context->is_path = context->is_flat = false;
   check_targets(self, context, code);
   check_vtables(self, context);
-  if (!context->total)
-    context->total = pm_records_samples(&context->records);
   PM_EACH (child, context->children) {
     if (!pm_body_child(code, (*child)->site, (*child)->name))
       note_inlining(self, context, code, *child);
@@ -121,6 +119,8 @@ static void walk(finisher *self, pm_context *context, const pm_body *code) {
   }
   if (self->fitter->kind.has_probes && context->children.count)
     discount_contexts(context);
+  if (!context->total)
+    context->total = pm_records_samples(&context->records);
   PM_EACH (child, context->children)
     context->total = pm_count_add(context->total, (*child)->total);
 }

@@ -98,7 +98,8 @@ static void warn_of_unknown_functions(const pm_recording *recording, const char 
           recording, true,
           pm_arena_format(recording->arena,
                           "%s: %ld%% of the samples are left out, as they fell in functions without debug "
-                          "information. Compile those with -gline-tables-only -fdebug-info-for-profiling",
+                          "information. Compile those with -gline-tables-only -fdebug-info-for-profiling, "
+                          "or in Rust with debug = 1",
                           binary, percent));
   }
   fclose(lines);

@@ -128,10 +128,11 @@ static json_t *overview_of(const pm_report *report) {
   const pm_findings *findings = report->findings;
   return json_pack("{ss si ss ss sb sf s{so so so so} s{so so}}", "schema", "profmend-report", "version",
                    SCHEMA_VERSION, "profile", report->profile, "old_shapes", old_shapes[findings->old_shapes],
-                   "unrelated", findings->is_unrelated, "matched_percent", pm_report_matched_percent(report),
-                   "samples", "fresh", count_of(findings->fresh), "mended", count_of(findings->mended),
-                   "lost", count_of(findings->lost), "outside", count_of(findings->outside), "flow_sensitive",
-                   "samples", count_of(findings->fs_samples), "kept", count_of(findings->fs_kept));
+                   "unrelated", findings->is_unrelated && !findings->fresh, "matched_percent",
+                   pm_report_matched_percent(report), "samples", "fresh", count_of(findings->fresh), "mended",
+                   count_of(findings->mended), "lost", count_of(findings->lost), "outside",
+                   count_of(findings->outside), "flow_sensitive", "samples", count_of(findings->fs_samples),
+                   "kept", count_of(findings->fs_kept));
 }
 
 void pm_json_write_report(pm_report *report, bool has_alignments, pm_buffer *out) {

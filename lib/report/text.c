@@ -32,8 +32,9 @@ static void write_overview(const pm_report *report, pm_buffer *out) {
       [PM_OLD_SHAPES_USED] = "Matched with the profiled binary's shapes.",
       [PM_OLD_SHAPES_FOREIGN] = "The shapes given are not the profiled binary's, and were ignored."};
   pm_buffer_format(out, "\n%s\n",
-                   findings->is_unrelated ? "The profile is of another program, and was not applied."
-                                          : old_shapes[findings->old_shapes]);
+                   findings->is_unrelated
+                       ? "The profile is of another program, and only unchanged functions use it."
+                       : old_shapes[findings->old_shapes]);
 }
 
 /* Returns how many of the list to show. */

@@ -16,7 +16,14 @@ enum {
 };
 
 /* A function's flags, and a binary's. */
-enum { HAS_LABEL = 1, HAS_OTHER_CALLS = 2, IS_OVERRIDDEN = 4, IS_ONLY_INLINED = 8, IS_FOLDED = 16 };
+enum {
+  HAS_LABEL = 1,
+  HAS_OTHER_CALLS = 2,
+  IS_OVERRIDDEN = 4,
+  IS_ONLY_INLINED = 8,
+  IS_FOLDED = 16,
+  IS_MINIMAL = 32
+};
 enum { HAS_PROBES = 1, HAS_IDENTITIES = 2, KNOWS_FOLDS = 4 };
 
 /* A reference is 0 for a text's first use, else how many new texts back it was first used. */
@@ -82,7 +89,8 @@ static void write_identity(pm_column_writer *writer, const pm_shape *shape) {
   pm_buffer_uleb(&columns[PM_COLUMN_FLAGS],
                  (shape->label ? HAS_LABEL : 0) | (shape->other_calls.count ? HAS_OTHER_CALLS : 0) |
                      (shape->is_overridden ? IS_OVERRIDDEN : 0) |
-                     (shape->is_only_inlined ? IS_ONLY_INLINED : 0) | (shape->fold ? IS_FOLDED : 0));
+                     (shape->is_only_inlined ? IS_ONLY_INLINED : 0) | (shape->fold ? IS_FOLDED : 0) |
+                     (shape->is_minimal ? IS_MINIMAL : 0));
   if (shape->label)
     pm_column_write_name(writer, shape->label);
   if (shape->fold)
@@ -233,6 +241,7 @@ static void read_identity(pm_column_reader *reader, pm_shape *shape) {
   uint64_t flags = pm_cursor_uleb(&columns[PM_COLUMN_FLAGS]);
   shape->is_overridden = flags & IS_OVERRIDDEN;
   shape->is_only_inlined = flags & IS_ONLY_INLINED;
+  shape->is_minimal = flags & IS_MINIMAL;
   shape->label = flags & HAS_LABEL ? pm_column_read_name(reader) : NULL;
   shape->fold = flags & IS_FOLDED ? (uint32_t)pm_cursor_uleb(&columns[PM_COLUMN_COUNTS]) : 0;
   uint32_t site = 0;

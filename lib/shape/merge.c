@@ -68,6 +68,7 @@ pm_shape *pm_shape_merge(pm_arena *arena, const pm_shape_list *copies) {
   pm_shape *merged = scratch ? pm_draft_finish(arena, &draft, fullest->name) : clone(arena, fullest);
   merged->checksum = fullest->checksum;
   merged->label = fullest->label;
+  merged->is_minimal = fullest->is_minimal;
   merged->file = fullest->file;
   merged->line = fullest->line;
   pm_arena_free(scratch);

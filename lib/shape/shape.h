@@ -49,6 +49,7 @@ typedef struct pm_shape {
   PM_VECTOR(pm_other_call) other_calls; /* Sorted, without repeats. */
   bool is_overridden; /* The linker chose another definition. A profile may still have this one's checksum. */
   bool is_only_inlined; /* The binary has no function of its own for it. */
+  bool is_minimal;      /* Its debug info has no linkage name and no first line, only line tables. */
   uint32_t fold;        /* Equal for the functions of a binary that share their machine code; else 0. */
   uint32_t binary;      /* An index into pm_shapes.binaries. */
 } pm_shape;

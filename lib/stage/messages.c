@@ -120,9 +120,9 @@ static void explain_losses(profmend_link *link) {
         link->options.binary, profile);
   if (findings->is_unrelated)
     pm_stage_warn(link,
-                  "%s seems to be a profile of another program, and was not applied. Check the path, or take "
+                  "%s seems to be a profile of another program, and %s. Check the path, or take "
                   "a new profile with `profmend record`",
-                  profile);
+                  profile, findings->fresh ? "was applied only to unchanged functions" : "was not applied");
   else if (!link->profile->roots.count)
     pm_stage_warn(link, "%s holds no samples. Take a new profile with `profmend record`", profile);
   else if (!findings->fresh && !findings->mended && link->program->shapes.list.count &&

@@ -121,6 +121,12 @@ bool profmend_extract_shapes(const char *binary, const char *output, profmend_er
   pm_buffer bytes = {0};
   bool ok = pm_outputs_check(PM_PATHS(output), PM_PATHS(binary), error) &&
             pm_old_shapes_load(names.arena, &names, binary, &shapes, error);
+  /* Without folded functions, the file is the same as one made from the binary's objects. */
+  bool has_folds = false;
+  PM_EACH (shape, shapes.list)
+    has_folds |= (*shape)->fold;
+  PM_EACH (each, shapes.binaries)
+    each->knows_folds &= has_folds || *each->name;
   if (ok)
     pm_shapes_write(&shapes, &bytes);
   ok = ok && pm_file_write(output, pm_buffer_bytes(&bytes), error);

@@ -15,9 +15,11 @@ for flags in CFLAGS LINE_CFLAGS; do
 
   for shapes in "" --binary=old.shapes; do
     profmend mend --profile old/app.prof $shapes --format=text -o mended.prof new/app.o 2>log
-    expect log '100\.0% lost'
+    # Both have the same main() and root(), and the same few one-line functions.
+    expect log '0\.0% mended, 9[89]\..% lost'
     expect log 'another program'
-    reject mended.prof 'work_'
+    # One of those is called by root(), and gets its entry count.
+    reject mended.prof '^ [2-9]: [1-9][0-9]{4}'
   done
 
   profmend report --format=json --profile old/app.prof --binary new.shapes old/app.o -o report.json

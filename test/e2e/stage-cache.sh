@@ -18,7 +18,7 @@ relink cache=a/cache emit=app.out -o app 2>app.log
 [ ! -e started ] || fail "an unchanged link started a worker"
 cmp plain app
 cmp plain.prof app.out
-cmp plain.log app.log
+sed 's/ in plain$/ in app/' plain.log | cmp - app.log
 
 # Cut short, overwritten, emptied.
 damages=('truncate -s 40' 'sed -i s/a/b/' 'truncate -s 0')

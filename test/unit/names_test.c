@@ -39,6 +39,8 @@ TEST(tags_and_suffixes_do_not_count) {
       {"_ZZ1fvENKUliE_clEi", "_ZZ1fvENKUliE3_clEi"},
       {"_ZN4core3ptr16drop$LT$a..b$GT$17h0123456789abcdefE",
        "_ZN4core3ptr16drop$LT$a..b$GT$17hfedcba9876543210E"},
+      {"f.avx2.0", "f.avx2.1"},
+      {"f.omp_outlined", "f.omp_outlined.3"},
       {"_Z1fi.cold.1", "_Z1fi.cold.2"},
   };
   for (size_t i = 0; i < PM_LENGTH(pairs); i++)
@@ -47,7 +49,8 @@ TEST(tags_and_suffixes_do_not_count) {
 }
 
 TEST(each_key_leaves_out_more) {
-  assert_int_equal(first_shared_key("_Z1fi.resume", "_Z1fi.destroy"), PM_KEY_WITHOUT_PARAMETERS);
+  assert_int_equal(first_shared_key("_Z1fi.resume", "_Z1fi.destroy"), PM_KEY_BASE);
+  assert_int_equal(first_shared_key("f.avx2.0", "f.avx512f.0"), PM_KEY_BASE);
   assert_int_equal(first_shared_key("_ZN1A1fEi", "_ZNK1A1fEl"), PM_KEY_WITHOUT_PARAMETERS);
   assert_int_equal(first_shared_key("_ZL4leafi.__uniq.1", "leaf"), PM_KEY_WITHOUT_PARAMETERS);
   assert_int_equal(first_shared_key("_ZN1AIiE1fEi", "_ZN1AIlE1fEi"), PM_KEY_WITHOUT_TEMPLATES);
