@@ -1,19 +1,13 @@
-/* A profile, the sketch of a program and perhaps that of its old version, through matching and fitting. */
+/* A profile, the sketch of a program and perhaps that of its old version, through identifying, matching and
+ * fitting. */
 #include "../unit/fitting.h"
 #include "../unit/sketch.h"
 #include "fuzzing.h"
+#include "match/identify.h"
 #include "match/match.h"
 #include "preinline/fit.h"
 #include "profile/edit.h"
 #include "profile/io.h"
-
-/* Fitting takes the calls that a context holds off its call probe. It removes no other samples. */
-static bool discounts_calls(const pm_profile *fitted) {
-  PM_EACH (root, fitted->roots)
-    if (fitted->kind.has_probes && (*root)->children.count)
-      return true;
-  return false;
-}
 
 static void fuzz(pm_arena *arena, pm_names *names, pm_bytes input) {
   pm_error error;
@@ -27,6 +21,7 @@ static void fuzz(pm_arena *arena, pm_names *names, pm_bytes input) {
   const pm_program *program = test_program_from_sketch(sketch);
   pm_match_options options = {.old_shapes = old_sketch ? &test_program_from_sketch(old_sketch)->shapes : NULL,
                               .wants_rows = variant & 2};
+  pm_profile_identify(profile, &(pm_identify_options){.old_shapes = options.old_shapes, .program = program});
   pm_findings findings = {0};
   pm_profile *matched = pm_match(arena, profile, program, &options, &findings);
   uint64_t samples = pm_profile_samples(matched);
@@ -35,5 +30,5 @@ static void fuzz(pm_arena *arena, pm_names *names, pm_bytes input) {
   if (fault)
     fprintf(stderr, "the fitted profile is wrong: %s\n", fault);
   REQUIRE(!fault);
-  REQUIRE(discounts_calls(fitted) || pm_profile_samples(fitted) >= samples);
+  REQUIRE(test_samples_before_discounts(fitted) >= samples);
 }

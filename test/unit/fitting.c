@@ -1,8 +1,12 @@
 #include "fitting.h"
 
+#include <string.h>
+
 #include "preinline/sites.h"
+#include "profile/edit.h"
 #include "profile/io.h"
 #include "stage/llvm_options.h"
+#include "support/count.h"
 
 static const char *child_fault(const pm_profile *fitted, const pm_definition *callee, const pm_cost *call,
                                const pm_context *child) {
@@ -20,12 +24,17 @@ static const pm_definition *definition_of(const pm_program *program, const pm_na
   return function ? function->definition : NULL;
 }
 
+static bool is_twins_target(const pm_name *name) {
+  return name->text && !strcmp(name->text, PM_TWINS_TARGET);
+}
+
 static const char *context_fault(const pm_profile *fitted, const pm_program *program,
                                  const pm_context *context, const pm_body *code) {
   PM_EACH (record, context->records) {
     const pm_cost *call = pm_body_cost(code, pm_site_of(fitted->kind, record->location));
     PM_EACH (target, record->targets)
-      if (call && call->call_type && !pm_program_find(program, target->name))
+      if (call && call->call_type && !pm_program_find(program, target->name) &&
+          !is_twins_target(target->name))
         return "an indirect call names a function that is gone";
   }
   const char *fault = NULL;
@@ -56,6 +65,30 @@ const char *test_fitted_fault(const pm_profile *fitted, const pm_program *progra
   bool is_read = pm_profile_parse(fitted->arena, fitted->names, pm_buffer_bytes(&bytes), &error);
   pm_buffer_free(&bytes);
   return is_read ? NULL : "it cannot be read back";
+}
+
+static uint64_t most_discounted(const pm_context *context) {
+  uint64_t sum = 0, held = 0;
+  for (uint32_t i = 0; i < context->children.count; i++) {
+    const pm_context *child = context->children.items[i];
+    sum = pm_count_add(sum, most_discounted(child));
+    held = pm_count_add(held, pm_context_entry_count(child, true));
+    if (i + 1 < context->children.count &&
+        pm_location_equal(context->children.items[i + 1]->site, child->site))
+      continue;
+    uint64_t remainder = pm_records_find(&context->records, child->site) ? 0 : held / 2;
+    sum = pm_count_add(sum, pm_count_add(held, remainder));
+    held = 0;
+  }
+  return sum;
+}
+
+uint64_t test_samples_before_discounts(const pm_profile *fitted) {
+  uint64_t sum = pm_profile_samples(fitted);
+  if (fitted->kind.has_probes)
+    PM_EACH (root, fitted->roots)
+      sum = pm_count_add(sum, most_discounted(*root));
+  return sum;
 }
 
 pm_fit_options test_fit_options(const pm_profile *profile) {
