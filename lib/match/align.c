@@ -1,5 +1,7 @@
 #include "match/align.h"
 
+#include <string.h>
+
 #include "match/comparison.h"
 #include "match/guards.h"
 #include "match/unchanged.h"
@@ -172,4 +174,11 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   }
   pair->old_parts = keep_parts(matcher->arena, &self.old.parts);
   pair->new_parts = keep_parts(matcher->arena, &self.new.parts);
+}
+
+bool pm_subjects_contradict(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
+  pm_comparison comparison = pm_comparison_make(matcher, old, new, true);
+  match_entries(matcher, &comparison);
+  const bool *was_guarded = pm_comparison_drop_guarded(matcher->scratch, &comparison, true);
+  return memchr(was_guarded, true, comparison.new.items.count);
 }

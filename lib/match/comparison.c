@@ -97,8 +97,8 @@ pm_comparison pm_comparison_open(pm_matcher *matcher, const pm_pair *pair, const
     if (old_listing.parts.count == 1 && new_listing.parts.count == 1)
       return *plain;
     pm_comparison self = align_listings(matcher, old_listing, new_listing, true);
-    bool has_closed = pm_parts_review(matcher->scratch, &self.old, &self.new, &self.alignment, &old.closed);
-    has_closed |= pm_parts_review(matcher->scratch, &self.new, &self.old, &self.alignment, &new.closed);
+    bool has_closed = pm_parts_review(matcher, &self.old, &self.new, &self.alignment, &old.closed);
+    has_closed |= pm_parts_review(matcher, &self.new, &self.old, &self.alignment, &new.closed);
     if (attempt || !has_closed)
       return self;
   }

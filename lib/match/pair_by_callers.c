@@ -27,17 +27,42 @@ static bool makes_further_pair(const pm_vote *cast, pm_likeness body, double nam
   return body.agreements >= 4 && body.share >= (pm_subject_is_unexplained(cast->new) ? 0.3 : 0.7);
 }
 
+static bool has_same_path(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
+  return old->name->text && pm_subject_structure(matcher, old)->keys[PM_KEY_PATH] ==
+                                pm_subject_structure(matcher, new)->keys[PM_KEY_PATH];
+}
+
 /* The call now goes to another overload or instantiation, whatever its body. One that passes the call on to
  * the old function is a wrapper, and takes nothing from it. */
 static bool is_other_overload(pm_matcher *matcher, const pm_vote *cast) {
-  if (!cast->old->partner || !cast->old->name->text || !cast->calls || cast->confidence < 0.9F ||
-      pm_subject_structure(matcher, cast->old)->keys[PM_KEY_PATH] !=
-          pm_subject_structure(matcher, cast->new)->keys[PM_KEY_PATH])
+  if (!cast->old->partner || !cast->calls || cast->confidence < 0.9F ||
+      !has_same_path(matcher, cast->old, cast->new))
     return false;
   PM_EACH (site, cast->new->shape->sites)
     if (site->callee == cast->old->partner->name)
       return false;
   return true;
+}
+
+/* Where one call became a choice between two instantiations, it was aligned with either. The counts say which
+ * runs. */
+static pm_subject *likelier_instantiation(pm_matcher *matcher, const pm_vote *cast) {
+  enum { NEAR_SITES = 4 };
+  if (!cast->old->samples || cast->caller->is_identity || !has_same_path(matcher, cast->old, cast->new) ||
+      !pm_subjects_contradict(matcher, cast->old, cast->new))
+    return cast->new;
+  const pm_shape *caller = cast->caller->new->shape;
+  uint32_t own = pm_shape_find(caller, cast->site);
+  if (own == PM_NO_SITE)
+    return cast->new;
+  for (uint32_t i = own > NEAR_SITES ? own - NEAR_SITES : 0; i < caller->sites.count && i <= own + NEAR_SITES;
+       i++) {
+    pm_subject *rival = pm_matcher_new(matcher, caller->sites.items[i].callee);
+    if (rival && (pm_subject_is_free(rival) || rival == cast->old->partner) &&
+        has_same_path(matcher, cast->old, rival) && !pm_subjects_contradict(matcher, cast->old, rival))
+      return rival;
+  }
+  return cast->new;
 }
 
 static bool is_pending(const pm_matcher *matcher, const pm_vote *cast) {
@@ -69,6 +94,7 @@ static void count_votes(pm_matcher *matcher, pm_arena *arena, const pm_votes *vo
   static const double prior_if_unchanged = 0.96, prior_if_edited = 0.6;
   pm_candidates candidates = {0}, further = {0};
   PM_EACH (cast, *votes) {
+    cast->new = likelier_instantiation(matcher, cast);
     pm_likeness body = pm_subjects_compare(matcher, cast->old, cast->new);
     double names = pm_names_likeness(matcher, cast->old, cast->new);
     pm_candidate candidate = {

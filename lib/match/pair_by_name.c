@@ -1,3 +1,4 @@
+#include "match/align.h"
 #include "match/comparison.h"
 #include "match/pairing.h"
 #include "match/siblings.h"
@@ -5,6 +6,10 @@
 
 /* The most comparisons of names within one group. Larger groups are split by checksum, then indexed. */
 enum { GROUP_LIMIT = 1 << 14 };
+
+/* A test at run time may have become a template argument. The instantiation that always runs the code behind
+ * a test that never held is most like the old function, but is not the one that ran. */
+static const double contradiction_cost = 0.1;
 
 typedef struct rule {
   const char *how;
@@ -69,9 +74,14 @@ static void shortlist(pm_matcher *matcher, pm_arena *arena, const rule *chosen, 
                    0.1 * (old->code && old->code == (*new)->code) + 0.2 * pm_names_common_start(old, *new);
     pm_shortlist_offer(&best, (pm_candidate){old, *new, score, 0.95F * chosen->confidence});
   }
-  for (size_t i = 0; i < best.count; i++)
-    if (weigh_bodies(matcher, chosen, &best.items[i]))
-      PM_PUSH(arena, *candidates, best.items[i]);
+  for (size_t i = 0; i < best.count; i++) {
+    pm_candidate *candidate = &best.items[i];
+    if (!weigh_bodies(matcher, chosen, candidate))
+      continue;
+    if (best.count > 1 && old->samples && pm_subjects_contradict(matcher, old, candidate->new))
+      candidate->score -= contradiction_cost;
+    PM_PUSH(arena, *candidates, *candidate);
+  }
 }
 
 static void settle_ties(pm_matcher *matcher, pm_arena *arena, const rule *chosen, const group *tied,

@@ -1,5 +1,7 @@
 #include "match/parts.h"
 
+#include "match/pairing.h"
+
 typedef struct tally {
   int score, sites, matches;
   uint32_t main_counterpart; /* The part of the other side that most matches are in, if one has a majority. */
@@ -35,20 +37,28 @@ static tally *count_matches(pm_arena *arena, const pm_listing *listing, const pm
   return tallies;
 }
 
-bool pm_parts_review(pm_arena *arena, pm_listing *listing, const pm_listing *other,
+/* Two helpers that match each other amount to a rename. */
+static bool may_stand_for(pm_matcher *matcher, pm_subject *one, pm_subject *other) {
+  return one->is_old ? pm_may_be_renamed(matcher, one, other) : pm_may_be_renamed(matcher, other, one);
+}
+
+bool pm_parts_review(pm_matcher *matcher, pm_listing *listing, const pm_listing *other,
                      const pm_alignment *alignment, pm_map *closed) {
+  pm_arena *arena = matcher->scratch;
   tally *tallies = count_matches(arena, listing, other, alignment);
   bool has_closed = false;
   for (uint32_t i = listing->parts.count; --i;) {
     pm_part *part = &listing->parts.items[i];
     const tally *own = &tallies[i];
-    if (own->score < score_needed(part, own->sites)) {
+    bool is_renamed = own->main_counterpart && 3 * own->lead >= 2 * own->matches;
+    if (own->score < score_needed(part, own->sites) ||
+        (is_renamed &&
+         !may_stand_for(matcher, part->function, other->parts.items[own->main_counterpart].function))) {
       *pm_map_slot(arena, closed, pm_part_key(&listing->parts, *part)) = closed;
       has_closed = true;
       continue;
     }
     tallies[part->parent].score += own->score;
-    bool is_renamed = own->main_counterpart && 3 * own->lead >= 2 * own->matches;
     part->is_explained = 3 * own->matches >= 2 * own->sites && !is_renamed;
   }
   return has_closed;

@@ -5,5 +5,5 @@
 
 /* Marks the parts of `listing` that are explained, and adds the keys of those that should not have been
  * opened to `closed`. Returns whether there were any. */
-bool pm_parts_review(pm_arena *arena, pm_listing *listing, const pm_listing *other,
+bool pm_parts_review(pm_matcher *matcher, pm_listing *listing, const pm_listing *other,
                      const pm_alignment *alignment, pm_map *closed);

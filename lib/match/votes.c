@@ -20,7 +20,7 @@ void pm_pair_vote(const pm_matcher *matcher, pm_arena *arena, const pm_pair *pai
         continue;
       pm_subject *new = pm_matcher_new(matcher, link.to.callee);
       if (new && (old->partner != new || old->pairs.count > 1))
-        PM_PUSH(arena, *votes, (pm_vote){old, new, pair, callee.count, link.confidence});
+        PM_PUSH(arena, *votes, (pm_vote){old, new, pair, callee.count, link.confidence, link.to.location});
     }
   }
 }

@@ -9,6 +9,7 @@ typedef struct pm_vote {
   const pm_pair *caller;
   uint64_t calls;
   float confidence;
+  pm_location site; /* Of the new call. */
 } pm_vote;
 
 typedef PM_VECTOR(pm_vote) pm_votes;

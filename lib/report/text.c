@@ -54,11 +54,11 @@ static void write_mended(pm_report *report, bool lists_renamed, size_t top, pm_b
   size_t shown = write_heading(lists_renamed ? "Renamed" : "Realigned", list.count, top, out);
   for (size_t i = 0; i < shown; i++) {
     const pm_finding *finding = list.items[i];
-    pm_buffer_format(out, "%7.2f%%  %s", pm_percent((double)finding->samples, pm_report_total(report)),
+    pm_buffer_format(out, "%7.2f%%  %s", pm_percent((double)finding->kept, pm_report_total(report)),
                      pm_report_label(report, finding->old_name));
     if (lists_renamed)
       pm_buffer_format(out, "\n%7s-> %s", "", pm_report_label(report, finding->new_shape->name));
-    pm_buffer_format(out, "%s\n%10s%s; kept %.1f%%, confidence %.2f\n",
+    pm_buffer_format(out, "%s\n%10s%s; kept %.1f%% of its samples, confidence %.2f\n",
                      pm_report_place(report, finding->new_shape), "", finding->how,
                      pm_percent((double)finding->kept, (double)finding->samples), finding->confidence);
   }

@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
     assert(seen[SIGTRAP] == 1);
     return 2;
   }
-  spin(40);
+  spin(150);
   if (!strcmp(argv[1], "crash"))
     abort();
   if (!strcmp(argv[1], "daemon") && fork())

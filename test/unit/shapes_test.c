@@ -68,6 +68,36 @@ TEST(shapes_come_back_as_they_were_stored) {
   pm_buffer_free(&buffer);
 }
 
+TEST(identities_come_back_as_they_were_stored) {
+  pm_shapes shapes = {.has_probes = true}, read = {0};
+  PM_PUSH(test_arena(), shapes.binaries, (pm_binary){"app", true, true});
+  PM_PUSH(test_arena(), shapes.binaries, (pm_binary){"libwork.so", true, false});
+  for (uint32_t binary = 0; binary < 2; binary++) {
+    pm_shape *shape = make_shape(5);
+    shape->binary = binary;
+    shape->is_minimal = binary;
+    shape->is_only_inlined = !binary;
+    shape->fold = 7 * binary;
+    shape->label = binary ? test_name("label") : NULL;
+    PM_PUSH(test_arena(), shape->other_calls, (pm_other_call){{2, 0}, test_name("second")});
+    PM_PUSH(test_arena(), shapes.list, shape);
+  }
+  pm_buffer buffer = {0};
+  pm_error error;
+  pm_shapes_write(&shapes, &buffer);
+  assert_true(pm_shapes_read(test_arena(), test_names(), pm_buffer_bytes(&buffer), &read, &error));
+  assert_true(read.list.count == 2 && read.binaries.count == 2);
+  for (uint32_t i = 0; i < 2; i++) {
+    const pm_shape *got = read.list.items[i], *expected = shapes.list.items[i];
+    assert_string_equal(read.binaries.items[i].name, shapes.binaries.items[i].name);
+    assert_true(read.binaries.items[i].has_identities && read.binaries.items[i].knows_folds == !i);
+    assert_true(got->binary == i && got->fold == expected->fold && got->label == expected->label);
+    assert_true(got->is_minimal == i && got->is_only_inlined == !i);
+    assert_true(pm_shape_calls(got, (pm_location){2, 0}, test_name("second")));
+  }
+  pm_buffer_free(&buffer);
+}
+
 TEST(format_1_stays_readable) {
   static const uint8_t stored[] = {
       0x70, 0x72, 0x6f, 0x66, 0x6d, 0x65, 0x6e, 0x64, 0x20, 0x73, 0x68, 0x61, 0x70, 0x65, 0x73, 0x00,
@@ -110,6 +140,7 @@ TEST(copies_add_the_sites_that_the_fullest_lacks) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(shapes_come_back_as_they_were_stored),
+      cmocka_unit_test(identities_come_back_as_they_were_stored),
       cmocka_unit_test(format_1_stays_readable),
       cmocka_unit_test(damage_is_refused_wherever_it_is),
       cmocka_unit_test(copies_add_the_sites_that_the_fullest_lacks),

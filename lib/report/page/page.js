@@ -131,13 +131,17 @@ function mendedBy(classify) {
 function drawOverview() {
   document.title = `${report.profile}: profmend report`;
   byId("profile").textContent = report.profile;
-  byId("matched").textContent = percent(report.samples.fresh + report.samples.mended, total);
+  byId("matched").textContent = total
+    ? percent(report.samples.fresh + report.samples.mended, total) : percent(report.matched_percent, 100);
   const notes = [report.unrelated ? "The profile is of another program, and was not applied." : {
     used: "Matched with the profiled binary's shapes.",
     absent: "Matched from the profile alone; the profiled binary's shapes would do better.",
     foreign: "The shapes given are not the profiled binary's, and were ignored.",
   }[report.old_shapes]];
-  if (report.samples.outside) notes.push(`${whole(report.samples.outside)} more samples lie in code outside the link.`);
+  const { outside } = report.samples;
+  if (outside) notes.push(`${whole(outside)} more samples lie in other binaries and native libraries.`);
+  const partly = report.functions.filter((finding) => finding.kept && loss(finding)).length;
+  if (partly) notes.push(`The lost samples include those that ${whole(partly)} of the mended functions could not keep.`);
   const { samples, kept } = report.flow_sensitive;
   if (samples) notes.push(`${percent(kept, samples)} of flow-sensitive samples kept their detail.`);
   byId("basis").textContent = notes.join(" ");
