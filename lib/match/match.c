@@ -22,7 +22,7 @@ pm_profile *pm_match(pm_arena *arena, const pm_profile *profile, const pm_progra
   pm_matcher_warm(&matcher, mended);
   if (!findings->is_unrelated)
     pm_matcher_list_symbols(&matcher, mended);
-  pm_matcher_find_outside(&matcher);
+  pm_matcher_find_outside(&matcher, findings->old_shapes);
   pm_matcher_account(&matcher, arena, findings);
   findings->is_unrelated &= findings->lost > findings->fresh;
 

@@ -65,3 +65,12 @@ for flags in "${LINE_CFLAGS[*]}" "${PROBE_CFLAGS[*]} -fno-lto" '-O2 -flto=thin';
   done
   refused 'under profmend-min-matched=95' profmend report --profile=app.prof --min-matched=95 library.o idle.o server.o leaf.o
 done
+
+# The static functions of a native object were never the link's to optimise.
+compile lines -fno-lto library.c
+link_with lld server.o leaf.o library.o idle.o -o server
+record ./server
+profmend convert --format=text app.prof -o app.txt
+sed -E 's/ mix:[0-9]+$//' app.txt >app.prof
+link_with lld "${gate[@]}" server.o leaf.o library.o idle.o -o new 2>link.log
+expect link.log ' 0.0% lost in new \(not counting'

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/stage.bash"
 
 cp "$SOURCE_ROOT"/test/stored/* .
-clang "${CFLAGS[@]}" -DNEW -c step.c
+clang "${CFLAGS[@]}" -fPIC -DNEW -c step.c
 for shapes in version-{1,2}.shapes; do
   profmend mend --profile=step.prof --binary="$shapes" --min-matched=100 --format=text -o mended.prof step.o
   [ "$(grep '^ [0-9]' mended.prof | tr -d '\n')" = ' 1: 1000 2: 10 5: 1000 6: 990 7: 1000' ] ||
