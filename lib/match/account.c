@@ -102,6 +102,9 @@ static pm_finding describe(const pm_matcher *matcher, const pm_subject *old, con
                     finding.kept == finding.samples;
     finding.status = is_fresh ? PM_FRESH : PM_MENDED;
     finding.how = pair->old == old ? pair->how : "its code moved into a caller";
+    /* Any code matches a little of any other, so that claim is only as sure as the share that was found. */
+    if (pair->old != old && !old->is_opened)
+      finding.confidence *= (float)finding.kept / (float)finding.samples;
     PM_EACH (other, old->pairs)
       if ((*other)->remainder)
         finding.how = (*other)->how;

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "stage/renames.h"
 #include "report/words.h"
+#include "stage/renames.h"
 #include "support/file.h"
 #include "support/process.h"
 

@@ -52,7 +52,7 @@ print(round(100 * weights[branch[2] == block] / sum(weights)) if sum(weights) el
 weighs() {
   local found
   found=$(weight "$1" "$2")
-  [[ $found != none ]] && ((found >= $3 && found <= $4)) ||
+  [[ $found != none && $found -ge $3 && $found -le $4 ]] ||
     fail "$2 in $1 takes the branch $found% of the time, not $3% to $4%. $(cat link.log)"
 }
 
@@ -65,6 +65,6 @@ is_neutral() {
 loses_under() {
   local lost
   lost=$(sed -En 's/.* ([0-9]+)\.[0-9]% lost.*/\1/p' link.log)
-  [[ -n $lost ]] && ((lost < $1)) || fail "$(cat link.log)"
+  [[ -n $lost && $lost -lt $1 ]] || fail "$(cat link.log)"
   reject link.log warning
 }

@@ -1,6 +1,6 @@
 /* Modules that are split from a bitcode file and joined again are the same modules. */
-#include "fuzzing.h"
 #include "bitcode/container.h"
+#include "fuzzing.h"
 
 static void fuzz(pm_arena *arena __attribute__((unused)), pm_names *names __attribute__((unused)),
                  pm_bytes input) {

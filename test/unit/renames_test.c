@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "profiles.h"
-#include "stage/renames.h"
 #include "report/words.h"
 #include "sketch.h"
+#include "stage/renames.h"
 #include "testing.h"
 
 static pm_error error;

@@ -1,8 +1,8 @@
 /* Counts how often each straight run of code ran in each calling context. */
 #pragma once
 
-#include "sampler/machine.h"
 #include "record/scripts.h"
+#include "sampler/machine.h"
 
 typedef struct pm_tally pm_tally;
 

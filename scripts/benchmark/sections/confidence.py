@@ -79,7 +79,7 @@ def guesses(lab: Lab, profile: Path, shapes: Path, objects: Sequence[Path], roun
     """The truth is the pairs that names alone give. An old function whose name is hidden must find its new self. One
     whose new self is given to another function by a rename file should stay alone, as a deleted function would."""
     def measure(folder: Path) -> None:
-        truth = {_source_name(old): new for old, new, _, how in
+        truth = {_source_name(old): new for old, new, _, _ in
                  _findings(lab, profile, [f"--binary={shapes}"], objects, folder)
                  if _source_name(old) == _source_name(new) and not re.search(r"\d(E|P|v|$)", _source_name(old)[-12:])
                  and len(_source_name(old)) > 5}
@@ -96,8 +96,9 @@ def guesses(lab: Lab, profile: Path, shapes: Path, objects: Sequence[Path], roun
                 if truth[thief] == thief))
             options = [f"--binary={_hide_in_shapes(lab, shapes, hidden, folder)}", f"--renames={folder / 'renames'}"]
             originals = {_hidden(name): name for name in hidden}
+            found = _findings(lab, folder / "hidden.prof", options, objects, folder)
             results += [(confidence, originals[_source_name(old)] == _source_name(new))
-                        for old, new, confidence, how in _findings(lab, folder / "hidden.prof", options, objects, folder)
+                        for old, new, confidence, how in found
                         if _source_name(old) in originals and "moved into" not in how]
         (folder / "guesses.json").write_text(json.dumps(results))
 
@@ -107,8 +108,9 @@ def guesses(lab: Lab, profile: Path, shapes: Path, objects: Sequence[Path], roun
 
 def table(name: str, title: str, found: Sequence[Guess]) -> Table:
     rows = []
-    for index, (least, label) in enumerate(BANDS):
-        band = [guess for guess in found if guess.confidence >= least and (not index or guess.confidence < BANDS[index - 1][0])]
+    for least, label in BANDS:
+        band = [guess for guess in found if guess.confidence >= least]
+        found = [guess for guess in found if guess.confidence < least]
         if band:
             rows.append([label, str(len(band)), number(sum(guess.confidence for guess in band) / len(band), ".2f"),
                          number(sum(guess.is_right for guess in band) / len(band), ".2f")])
@@ -118,4 +120,5 @@ def table(name: str, title: str, found: Sequence[Guess]) -> Table:
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:
     found = lab.each(lambda case: guesses(lab, case.stale, case.old_shapes, case.new_objects.files, ONE_IN // 2),
                      selection.cases(lab, Kind.PROBES))
-    yield table("confidence", "Pairs made of functions whose names were hidden", [guess for each in found for guess in each])
+    yield table("confidence", "Pairs made of functions whose names were hidden",
+                [guess for each in found for guess in each])
