@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "match/evidence.h"
+#include "match/folded.h"
 #include "match/twin_sets.h"
 #include "names/suffixes.h"
 #include "profile/edit.h"
@@ -80,9 +81,8 @@ static const pm_shape *shape_of(const identifier *self, const pm_name *name) {
   return old && (old->file || !function) ? old : function ? function->shape : NULL;
 }
 
-/* What turns the profile's line offsets for this function into those of its shape. */
 static uint32_t shift_of(const identifier *self, const pm_shape *shape) {
-  return self->has_absolute_lines && shape && shape->is_minimal ? pm_shape_lineless_offset(shape) : 0;
+  return pm_shape_line_shift(shape, self->has_absolute_lines);
 }
 
 /* Minimal debug info does not say where a function starts, and llvm-profgen then counts lines from the start
@@ -148,57 +148,6 @@ static pm_twin *find_callee(const identifier *self, const pm_shape *caller, pm_l
       consider(self, set, call->callee, &found);
   }
   return found.is_unclear ? NULL : found.twin;
-}
-
-/* The debug info of folded code may give one function's name with another's lines. Returns the member whose
- * lines the context has, and what turns the context's offsets into that member's. */
-static const pm_shape *find_source(const identifier *self, const pm_twin_set *set, const pm_context *context,
-                                   uint32_t *shift) {
-  const pm_twin *named = pm_map_get(&self->sets.by_name, context->name->guid);
-  const pm_shape *first = named ? named->shape : set->members.items[0]->shape;
-  *shift = shift_of(self, first);
-  if (self->profile->kind.has_probes || pm_shape_explains(first, self->profile->kind, context, *shift))
-    return first;
-  PM_EACH (member, set->members) {
-    *shift = shift_of(self, first) + first->line - (*member)->shape->line;
-    if (pm_shape_explains((*member)->shape, self->profile->kind, context, *shift))
-      return (*member)->shape;
-  }
-  return NULL;
-}
-
-/* Functions with equal code have their sites in the same order. */
-static void translate(const identifier *self, const pm_shape *from, uint32_t shift, const pm_shape *to,
-                      pm_location *location, const pm_name **callee) {
-  pm_location base = pm_base_location(self->profile->kind, *location);
-  uint32_t bits = location->discriminator ^ base.discriminator;
-  base.offset = (base.offset + shift) & 0xffff;
-  uint32_t index = from->sites.count == to->sites.count ? pm_shape_find(from, base) : PM_NO_SITE;
-  if (index != PM_NO_SITE)
-    base = to->sites.items[index].location;
-  else if (!self->profile->kind.has_probes && base.offset == pm_shape_lineless_offset(from))
-    base.offset = pm_shape_lineless_offset(to);
-  *location = (pm_location){base.offset, base.discriminator | bits};
-  if (callee && index != PM_NO_SITE && to->sites.items[index].callee &&
-      from->sites.items[index].callee == *callee)
-    *callee = pm_name_plain(to->sites.items[index].callee);
-}
-
-/* Returns false if the counts cannot be put in the owner's terms. */
-static bool hand_over_folded(identifier *self, pm_context *context, const pm_twin *owner) {
-  uint32_t shift;
-  const pm_shape *source = find_source(self, owner->set, context, &shift);
-  if (source == owner->shape && !shift)
-    return true;
-  if (!source || (!self->profile->kind.has_probes && source->sites.count != owner->shape->sites.count))
-    return false;
-  if (context->checksum == source->checksum)
-    context->checksum = owner->shape->checksum;
-  PM_EACH (record, context->records)
-    translate(self, source, shift, owner->shape, &record->location, NULL);
-  PM_EACH (child, context->children)
-    translate(self, source, shift, owner->shape, &(*child)->site, &(*child)->name);
-  return true;
 }
 
 static const pm_name *scoped(const identifier *self, const pm_name *name, uint64_t scope) {
@@ -279,7 +228,10 @@ static void adopt(identifier *self, pm_context *context, pm_twin_set *set, const
   const pm_name *label = context->name;
   if (!set) {
     context->name = unless_elsewhere(self, label);
-  } else if (owner && (!set->is_folded || hand_over_folded(self, context, owner))) {
+  } else if (owner &&
+             (!set->is_folded || pm_folded_hand_over(&(pm_fold_reader){&self->sets, self->profile->kind,
+                                                                       self->has_absolute_lines},
+                                                     context, owner))) {
     context->name = owner->name;
   } else {
     context->name = scoped(self, label, PM_SCOPE_AMBIGUOUS);
