@@ -45,9 +45,9 @@ static void read_blocks(const pm_shape *shape, pm_profile_kind kind, const pm_co
                         uint32_t shift, bool *has_samples, bool *is_barred) {
   PM_EACH (record, context->records) {
     uint32_t index = pm_shape_find(shape, shifted(kind, record->location, shift));
-    const pm_site *site = index == PM_NO_SITE ? NULL : &shape->sites.items[index];
-    if (!site || !record->count || site->leader == PM_NO_SITE)
+    if (index == PM_NO_SITE || !record->count || shape->sites.items[index].leader == PM_NO_SITE)
       continue;
+    const pm_site *site = &shape->sites.items[index];
     bool fits = !record->targets.count || shape->other_calls.count;
     PM_EACH (target, record->targets)
       fits |= may_be_callee(site, target->name);

@@ -28,10 +28,11 @@ static void count_callers(pm_matcher *matcher, const pm_subject *caller, int ste
   PM_EACH (record, caller->counts->records)
     PM_EACH (target, record->targets) {
       pm_subject *callee = pm_matcher_old(matcher, target->name);
-      if (callee == caller || (callers[callee->name->index] += step))
+      if (callee == caller)
         continue;
-      if (pm_subject_is_free(callee) && !callee->is_outside && !callee->host &&
-          !(callee->shape && callee->shape->file)) {
+      callers[callee->name->index] += step;
+      if (!callers[callee->name->index] && pm_subject_is_free(callee) && !callee->is_outside &&
+          !callee->host && !(callee->shape && callee->shape->file)) {
         callee->is_outside = true;
         PM_PUSH(matcher->arena, *found, callee);
       }

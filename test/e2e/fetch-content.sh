@@ -5,7 +5,7 @@ source "$(dirname "$0")/manual.bash"
 
 [ -z "${PROFMEND_SANITIZE:-}" ] || skip "it makes a build of its own"
 mkdir repository
-cp -R "$SOURCE_ROOT"/{CMakeLists.txt,LICENSE,docs,include,ldplugin,lib,scripts} repository
+cp -R "$SOURCE_ROOT"/{CMakeLists.txt,LICENSE,docs,include,ldplugin,lib,scripts,tools} repository
 git -C repository init -q -b main
 git -C repository add .
 git -C repository -c user.name=test -c user.email=test commit -qm snapshot

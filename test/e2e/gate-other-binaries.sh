@@ -67,6 +67,7 @@ for flags in "${LINE_CFLAGS[*]}" "${PROBE_CFLAGS[*]} -fno-lto" '-O2 -flto=thin';
 done
 
 # The static functions of a native object were never the link's to optimise.
+compile lines server.c leaf.c idle.c
 compile lines -fno-lto library.c
 link_with lld server.o leaf.o library.o idle.o -o server
 record ./server
