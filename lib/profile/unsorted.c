@@ -120,7 +120,7 @@ void pm_context_sort(pm_arena *arena, pm_context *context) {
 
 void pm_profile_sort(pm_profile *profile) {
   __typeof__(profile->roots) roots = profile->roots;
-  profile->roots = (__typeof__(roots)){0};
+  memset(&profile->roots, 0, sizeof profile->roots);
   profile->roots_by_guid = (pm_map){0};
   PM_EACH (root, roots) {
     pm_context_sort(profile->arena, *root);

@@ -45,9 +45,9 @@ void pm_shapes_write(const pm_shapes *shapes, pm_buffer *out) {
 /* Parts without a name, as a linker leaves them when it joins sections, are of one binary. */
 static void add_part(pm_arena *arena, pm_shapes *shapes, const pm_shapes *part) {
   pm_binary binary = part->binaries.items[0];
-  pm_binary *last = shapes->binaries.count ? &shapes->binaries.items[shapes->binaries.count - 1] : NULL;
-  if (last && !*last->name && !*binary.name)
-    last->has_identities &= binary.has_identities;
+  uint32_t count = shapes->binaries.count;
+  if (count && !*shapes->binaries.items[count - 1].name && !*binary.name)
+    shapes->binaries.items[count - 1].has_identities &= binary.has_identities;
   else
     PM_PUSH(arena, shapes->binaries, binary);
   PM_EACH (shape, part->list) {

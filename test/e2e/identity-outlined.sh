@@ -20,7 +20,7 @@ END
 
 # region TRIPS CONDITION
 region() {
-  printf '#pragma omp parallel for\n  for (long x = 0; x < %s; x++) {\n    if (%s)\n      rare(x);\n    else\n      note(x);\n  }\n' "$@"
+  printf '#pragma omp parallel for\n  for (long x = 0; x < %s; x++) {\n    if (%s)\n      rare(x);\n    else\n      note(x);\n    note(1);\n  }\n' "$@"
 }
 regions() {
   echo 'void note(long), rare(long); volatile long trips = 15000000;'

@@ -32,8 +32,10 @@ for linker in "${LINKERS[@]}"; do
   spares 'two outputs' link "$linker" "${inputs[@]}" "$(option emit=out)" "$(option report=out)" -o app
   spares 'two outputs' link "$linker" "${inputs[@]}" "$(option emit=absent)" -Wl,-Map=dangling -o app
 done
-spares 'would replace' clang -fuse-ld=gold -Wl,-plugin,"$PROFMEND_PREFIX/lib/profmend-LLVMgold.so" \
-  "${inputs[@]}" "$(option emit=version.map)" -o app
+# Only ld.profmend preloads AddressSanitizer's runtime.
+[[ ${PROFMEND_SANITIZE:-} == *address* ]] ||
+  spares 'would replace' clang -fuse-ld=gold -Wl,-plugin,"$PROFMEND_PREFIX/lib/profmend-LLVMgold.so" \
+    "${inputs[@]}" "$(option emit=version.map)" -o app
 
 # The compiler deletes the output of a link that failed.
 cp left.prof doomed

@@ -39,7 +39,8 @@ typedef struct tracer {
   pm_map by_id;
   PM_VECTOR(tracee *) tracees;
   uint32_t turn;
-  bool is_over; /* The program has ended, though some of its children may not have. */
+  bool has_started; /* Until its first exec, the process runs our code. */
+  bool is_over;     /* The program has ended, though some of its children may not have. */
 
   double overhead, next_sample;
   double cost, pause, progress;     /* Moving means for a sample: our time, the pause, the program's time. */
@@ -133,9 +134,10 @@ static void on_stop(tracer *self, tracee *thread, int status) {
     }
     hide_stop(thread, &registers);
     pm_bursts_end(&self->bursts, &thread->sampled);
-    if (was_asked && !self->is_over)
+    if (was_asked && self->has_started && !self->is_over)
       take_sample(self, &thread->sampled, &registers);
   } else if (event == PTRACE_EVENT_EXEC) {
+    self->has_started = true;
     on_exec(self, thread);
   } else if (signal == SYSTEM_CALL_STOP) {
     on_system_call(self, thread, &registers);
