@@ -27,7 +27,7 @@ regions() {
   echo 'int main(void) { long n = trips;'
   [ "$1" = old ] || region 'n / 1000' 'x % 2 == 0'
   region n 'x % 50 == 0'
-  region n 'x % 64 != 3'
+  region n '(x & 3) == 1'
   echo '}'
 }
 # The two calls of the OpenMP runtime that a static loop makes do nothing with one thread.
@@ -92,7 +92,7 @@ for kind in probes lines; do
   loses_under 2
   is_neutral regions.o.4.opt.bc 'main\.omp_outlined'
   weighs regions.o.4.opt.bc 'main\.omp_outlined\.1' 0 10
-  weighs regions.o.4.opt.bc 'main\.omp_outlined\.2' 90 100
+  weighs regions.o.4.opt.bc 'main\.omp_outlined\.2' 15 35
 
   # Under full LTO a coroutine is split before the link.
   for lto in thin full; do
