@@ -55,11 +55,15 @@ void profmend_link_discard(profmend_link *link, size_t module, const char *symbo
 /* Says that native code of this link defines `symbol`, and not a shared library. */
 void profmend_link_note_native(profmend_link *link, const char *symbol);
 
-/* Scans, mends and applies, and writes the files that the options ask for. */
+/* Scans, mends and applies, and writes the files that the options ask for. It runs once, and frees all but
+ * the results below. */
 bool profmend_link_run(profmend_link *link, profmend_error *error);
 
 /* A module's rewritten bitcode, with the same symbols; empty when the original is to be linked. */
 profmend_bytes profmend_link_bitcode(const profmend_link *link, size_t module);
+
+/* Frees the rewritten bitcode, once the caller has written it out. */
+void profmend_link_free_bitcode(profmend_link *link);
 
 /* The profile for LLVM's backends; empty when there is none. Whatever a backend reads from it is
  * reflected in the hashes of the rewritten modules, so a ThinLTO cache key may leave it out. */

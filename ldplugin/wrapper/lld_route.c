@@ -93,6 +93,7 @@ static bool prepare(route *way, pm_error *error) {
   if (!add_shapes(way, error) || !add_backend_profile(way, error) ||
       !pm_stand_ins_write(&way->stand_ins, way->link, &way->scratch, arguments, error))
     return false;
+  profmend_link_free_bitcode(way->link);
   if (line->remaps_inputs && way->stand_ins.replaced.count)
     return pm_fail(error,
                    "--remap-inputs cannot be used with a profile under lld, where profmend needs it to hand "

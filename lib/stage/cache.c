@@ -12,6 +12,7 @@
 #include "stage/pool.h"
 #include "support/file.h"
 #include "support/folder.h"
+#include "support/hash.h"
 
 enum { PRUNE_INTERVAL = 10 * 60, LIFETIME = 7 * 24 * 60 * 60 };
 
@@ -33,13 +34,20 @@ void pm_cache_open(pm_cache *cache, pm_arena *arena, const char *folder) {
   pm_folder_make_parents(arena, pm_arena_format(arena, "%s/", folder));
 }
 
-static const char *entry_path(const pm_cache *cache, pm_key key) {
-  pm_key name = pm_key_join(cache->tools, key);
-  return pm_arena_format(cache->arena, "%s/profmend-" PM_KEY_FORMAT, cache->folder, PM_KEY_PARTS(name));
+static uint64_t hash_name(const char *name) {
+  return pm_hash_bytes(name, strlen(name));
 }
 
-bool pm_cache_get(pm_cache *cache, pm_key key, pm_bytes *value) {
-  int descriptor = cache->folder ? open(entry_path(cache, key), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+/* Returns the entry's path. */
+static const char *claim_entry(pm_cache *cache, pm_key key) {
+  pm_key digest = pm_key_join(cache->tools, key);
+  const char *name = pm_arena_format(cache->arena, "profmend-" PM_KEY_FORMAT, PM_KEY_PARTS(digest));
+  *pm_map_slot(cache->arena, &cache->own, hash_name(name)) = cache;
+  return pm_arena_format(cache->arena, "%s/%s", cache->folder, name);
+}
+
+bool pm_cache_get(pm_cache *cache, pm_arena *arena, pm_key key, pm_bytes *value) {
+  int descriptor = cache->folder ? open(claim_entry(cache, key), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
   if (descriptor < 0)
     return false;
   struct stat status;
@@ -47,7 +55,7 @@ bool pm_cache_get(pm_cache *cache, pm_key key, pm_bytes *value) {
                (uint64_t)status.st_size <= PM_FILE_SIZE_LIMIT;
   if (found) {
     size_t size = (size_t)status.st_size, done = 0;
-    uint8_t *data = PM_NEW(cache->arena, uint8_t, size);
+    uint8_t *data = PM_NEW(arena, uint8_t, size);
     for (ssize_t got; done < size && (got = pread(descriptor, data + done, size - done, (off_t)done)) > 0;)
       done += (size_t)got;
     *value = (pm_bytes){data, size - sizeof(pm_key)};
@@ -69,7 +77,7 @@ void pm_cache_put(pm_cache *cache, pm_key key, pm_bytes value) {
   pm_key seal = pm_key_join(key, pm_key_of(value));
   pm_buffer_append(&entry, value.data, value.size);
   pm_buffer_append(&entry, &seal, sizeof seal);
-  cache->has_grown |= pm_file_write(entry_path(cache, key), pm_buffer_bytes(&entry), &cache->failure);
+  cache->has_grown |= pm_file_write(claim_entry(cache, key), pm_buffer_bytes(&entry), &cache->failure);
   pm_buffer_free(&entry);
 }
 
@@ -108,12 +116,17 @@ void pm_cache_prune(pm_cache *cache, uint64_t size_limit) {
     return;
   PM_VECTOR(entry) entries = {0};
   struct stat status;
-  for (const struct dirent *each; (each = readdir(folder));)
-    if (is_entry(each->d_name) && !fstatat(descriptor, each->d_name, &status, AT_SYMLINK_NOFOLLOW))
+  uint64_t size = 0;
+  for (const struct dirent *each; (each = readdir(folder));) {
+    if (!is_entry(each->d_name) || fstatat(descriptor, each->d_name, &status, AT_SYMLINK_NOFOLLOW))
+      continue;
+    if (pm_map_get(&cache->own, hash_name(each->d_name)))
+      size += (uint64_t)status.st_size;
+    else
       PM_PUSH(cache->arena, entries,
               (entry){pm_arena_string(cache->arena, each->d_name), (uint64_t)status.st_size, status.st_mtim});
+  }
   PM_SORT(entries, compare_newest_first);
-  uint64_t size = 0;
   PM_EACH (each, entries) {
     size += each->size;
     if (size > size_limit || time(NULL) - each->used.tv_sec > LIFETIME)

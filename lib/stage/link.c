@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "profmend/offline.h"
 #include "stage/stage.h"
 
@@ -28,6 +30,22 @@ static bool finish(profmend_link *link, bool ok, bool has_backend_profile, pm_er
          pm_stage_write_product(link, PM_PRODUCT_EMITTED_PROFILE, link->options.emit, error);
 }
 
+static void forget_program(profmend_link *link) {
+  pm_arena_free(link->mending.arena);
+  link->mending = (pm_mending){0};
+  link->matching = (pm_match_options){0};
+  PM_EACH (module, link->modules) {
+    module->scan = NULL;
+    module->stored_scan = (pm_bytes){0};
+  }
+  PM_EACH (source, link->sources)
+    pm_file_close(&source->file);
+  link->sources.count = 0;
+  pm_buffer_free(&link->slice);
+  /* The C library keeps what was freed in small pieces. */
+  malloc_trim(0);
+}
+
 bool profmend_link_run(profmend_link *link, profmend_error *error) {
   bool ok = start(link, error);
   if (ok && !pm_stage_recall(link)) {
@@ -38,12 +56,14 @@ bool profmend_link_run(profmend_link *link, profmend_error *error) {
       pm_stage_remember(link);
     }
   }
-  return finish(link, ok, profmend_link_backend_profile(link).size, error);
+  ok = finish(link, ok, profmend_link_backend_profile(link).size, error);
+  forget_program(link);
+  return ok;
 }
 
 bool profmend_link_mend(profmend_link *link, profmend_error *error) {
   bool ok = start(link, error) && mend(link, error);
-  return finish(link, ok, link->mended, error);
+  return finish(link, ok, link->mending.mended, error);
 }
 
 profmend_bytes profmend_link_make_shapes(profmend_link *link) {
@@ -55,7 +75,8 @@ profmend_bytes profmend_link_make_shapes(profmend_link *link) {
 profmend_link *profmend_link_new(profmend_listener *listener, void *user) {
   pm_arena *arena = pm_arena_new();
   profmend_link *link = PM_NEW(arena, profmend_link, 1);
-  *link = (profmend_link){arena, {.arena = arena}, listener, user, .options = pm_options_default()};
+  *link = (profmend_link){arena, pm_arena_new(), listener, user, .options = pm_options_default()};
+  link->mending.arena = link->mending.names.arena = pm_arena_new();
   link->report_top = PROFMEND_REPORT_TOP;
   PM_PUSH(arena, link->dependencies, NULL);
   return link;
@@ -71,6 +92,8 @@ void profmend_link_free(profmend_link *link) {
   for (int i = 0; i < PM_PRODUCT_COUNT; i++)
     pm_buffer_free(&link->products[i]);
   pm_buffer_free(&link->slice);
+  pm_arena_free(link->mending.arena);
+  pm_arena_free(link->rewritten_arena);
   pm_arena_free(link->arena);
 }
 
@@ -127,12 +150,18 @@ profmend_bytes profmend_link_bitcode(const profmend_link *link, size_t module) {
   return link->modules.items[module].rewritten;
 }
 
+void profmend_link_free_bitcode(profmend_link *link) {
+  PM_EACH (module, link->modules)
+    module->rewritten = (pm_bytes){0};
+  pm_arena_reset(link->rewritten_arena);
+}
+
 profmend_bytes profmend_link_slice(profmend_link *link, size_t module) {
   link->slice.size = 0;
-  if (link->mended && !link->slicer)
-    link->slicer = pm_slicer_new(link->arena, link->mended, link->program);
-  if (link->slicer)
-    pm_slicer_cut(link->slicer, link->modules.items[module].scan, &link->slice);
+  if (link->mending.mended && !link->mending.slicer)
+    link->mending.slicer = pm_slicer_new(link->mending.arena, link->mending.mended, link->mending.program);
+  if (link->mending.slicer)
+    pm_slicer_cut(link->mending.slicer, link->modules.items[module].scan, &link->slice);
   return pm_buffer_bytes(&link->slice);
 }
 

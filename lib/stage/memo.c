@@ -18,7 +18,7 @@ static bool recall_modules(profmend_link *link, pm_cursor *entry) {
       continue;
     module->rewriting.low64 = pm_cursor_u64(entry);
     module->rewriting.high64 = pm_cursor_u64(entry);
-    found = found && pm_cache_get(&link->cache, module->rewriting, &module->rewritten);
+    found = found && pm_cache_get(&link->cache, link->rewritten_arena, module->rewriting, &module->rewritten);
   }
   return found;
 }
@@ -28,7 +28,7 @@ bool pm_stage_recall(profmend_link *link) {
     return false;
   link->request = run_key(link);
   pm_bytes bytes;
-  if (!pm_cache_get(&link->cache, link->request, &bytes))
+  if (!pm_cache_get(&link->cache, link->mending.arena, link->request, &bytes))
     return false;
   pm_cursor entry = pm_cursor_over(bytes);
   if (!recall_modules(link, &entry))

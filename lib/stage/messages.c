@@ -54,7 +54,7 @@ static const char *modules_have(const profmend_link *link, selection modules, se
 
 void pm_stage_advise(profmend_link *link) {
   const char *profile = link->options.profile;
-  bool wants_probes = link->profile->kind.has_probes;
+  bool wants_probes = link->mending.profile->kind.has_probes;
   selection all = {0}, other_kind = {0}, no_lines = {0};
   PM_EACH (module, link->modules) {
     const pm_scan *scan = module->scan;
@@ -92,7 +92,7 @@ static const char *percent(const profmend_link *link, double part, double whole)
 
 static void explain_ambiguity(profmend_link *link) {
   static const double worth_a_warning = 0.01;
-  const pm_findings *findings = &link->findings;
+  const pm_findings *findings = &link->mending.findings;
   double samples = 0, all = (double)findings->fresh + (double)findings->mended + (double)findings->lost;
   const pm_name *hottest = NULL;
   PM_EACH (finding, findings->functions)
@@ -110,7 +110,7 @@ static void explain_ambiguity(profmend_link *link) {
 }
 
 static void explain_losses(profmend_link *link) {
-  const pm_findings *findings = &link->findings;
+  const pm_findings *findings = &link->mending.findings;
   const char *profile = link->options.profile;
   if (findings->old_shapes == PM_OLD_SHAPES_FOREIGN)
     pm_stage_warn(
@@ -123,9 +123,9 @@ static void explain_losses(profmend_link *link) {
                   "%s seems to be a profile of another program, and %s. Check the path, or take "
                   "a new profile with `profmend record`",
                   profile, findings->fresh ? "was applied only to unchanged functions" : "was not applied");
-  else if (!link->profile->roots.count)
+  else if (!link->mending.profile->roots.count)
     pm_stage_warn(link, "%s holds no samples. Take a new profile with `profmend record`", profile);
-  else if (!findings->fresh && !findings->mended && link->program->shapes.list.count &&
+  else if (!findings->fresh && !findings->mended && link->mending.program->shapes.list.count &&
            !pm_findings_are_all_elsewhere(findings))
     pm_stage_warn(link,
                   "nothing in %s matches this program. Check that it is this program's profile, pair its "
@@ -134,7 +134,7 @@ static void explain_losses(profmend_link *link) {
 }
 
 void pm_stage_summarise(profmend_link *link) {
-  const pm_findings *findings = &link->findings;
+  const pm_findings *findings = &link->mending.findings;
   explain_losses(link);
   explain_ambiguity(link);
   const char *profile = link->options.profile, *output = link->output.path;

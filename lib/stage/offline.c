@@ -44,7 +44,7 @@ static bool transform(const char *object, pm_job job, pm_bytes otherwise, const 
   job.bitcode = profmend_object_bitcode(file.bytes);
   job.result = otherwise.size ? otherwise : file.bytes;
   if (job.bitcode.size)
-    pm_pool_run(&pool, (pm_jobs){&(pm_job *){&job}, 1, 1});
+    pm_pool_run(&pool, &(pm_batch){{&(pm_job *){&job}, 1, 1}, .results = pool.arena});
   pm_pool_stop(&pool);
   bool ok = job.bitcode.size || profmend_object_is_native(file.bytes) || refuse_unknown(object, error);
   ok = ok && (!job.failure || pm_fail(error, "%s: %s", object, job.failure));

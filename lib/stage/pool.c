@@ -98,11 +98,11 @@ static void assign(pm_pool *pool, worker *self, pm_job *job) {
     shutdown(self->socket, SHUT_WR);
 }
 
-static void collect(pm_pool *pool, worker *self) {
+static void collect(pm_pool *pool, pm_batch *batch, worker *self) {
   pm_reply reply;
   uint8_t *data = NULL;
   if (pm_socket_receive(self->socket, &reply, sizeof reply))
-    data = PM_NEW(pool->arena, uint8_t, reply.size + 1);
+    data = PM_NEW(reply.is_error ? pool->arena : batch->results, uint8_t, reply.size + 1);
   if (!data || !pm_socket_receive(self->socket, data, reply.size)) {
     lose(pool, self);
   } else if (reply.is_error) {
@@ -110,6 +110,8 @@ static void collect(pm_pool *pool, worker *self) {
     reap(self); /* LLVM is in no known state after an error. */
   } else {
     self->job->result = (pm_bytes){data, reply.size};
+    if (batch->end)
+      batch->end(batch, self->job);
     self->job = NULL;
   }
 }
@@ -133,7 +135,8 @@ static int compare_largest_first(const void *a, const void *b) {
   return PM_COMPARE((*(pm_job *const *)b)->bitcode.size, (*(pm_job *const *)a)->bitcode.size);
 }
 
-void pm_pool_run(pm_pool *pool, pm_jobs jobs) {
+void pm_pool_run(pm_pool *pool, pm_batch *batch) {
+  pm_jobs jobs = batch->jobs;
   PM_SORT(jobs, compare_largest_first);
   for (uint32_t wanted = workers_wanted(pool, jobs); pool->workers.count < wanted;)
     PM_PUSH(pool->arena, pool->workers, (worker){0});
@@ -144,8 +147,11 @@ void pm_pool_run(pm_pool *pool, pm_jobs jobs) {
     bool is_busy = false;
     for (uint32_t i = 0; i < pool->workers.count; i++) {
       worker *each = &pool->workers.items[i];
-      for (; !each->job && next < jobs.count; next++)
-        assign(pool, each, jobs.items[is_reversed ? jobs.count - 1 - next : next]);
+      for (; !each->job && next < jobs.count; next++) {
+        pm_job *job = jobs.items[is_reversed ? jobs.count - 1 - next : next];
+        if (!batch->begin || batch->begin(batch, job))
+          assign(pool, each, job);
+      }
       waits[i] = (struct pollfd){.fd = each->job ? each->socket : -1, .events = POLLIN};
       is_busy |= each->job != NULL;
     }
@@ -154,7 +160,7 @@ void pm_pool_run(pm_pool *pool, pm_jobs jobs) {
     bool knows_who = TEMP_FAILURE_RETRY(poll(waits, pool->workers.count, -1)) > 0;
     for (uint32_t i = 0; i < pool->workers.count; i++)
       if (pool->workers.items[i].job && (waits[i].revents || !knows_who))
-        collect(pool, &pool->workers.items[i]);
+        collect(pool, batch, &pool->workers.items[i]);
   }
 }
 

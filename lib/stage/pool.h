@@ -15,7 +15,17 @@ typedef struct pm_job {
 
 typedef PM_VECTOR(pm_job *) pm_jobs;
 
-/* Set `arena`, which receives the results, and `limit`; zero the rest. */
+/* Jobs, and what the pool calls as each starts and ends. Either may be NULL. */
+typedef struct pm_batch {
+  pm_jobs jobs;
+  pm_arena *results;
+  /* Fills in the request and the slice, which need last only until the next call. Returns false if the job
+   * needs no worker. */
+  bool (*begin)(struct pm_batch *batch, pm_job *job);
+  void (*end)(struct pm_batch *batch, const pm_job *job); /* A worker has given the job its result. */
+} pm_batch;
+
+/* Set `arena` and `limit`; zero the rest. */
 typedef struct pm_pool {
   pm_arena *arena;
   uint32_t limit; /* Of workers; 0 for one on each processor that the process may use. */
@@ -23,7 +33,7 @@ typedef struct pm_pool {
 } pm_pool;
 
 /* Gives each job a result or a failure, and reorders the list. Starts workers as they are needed. */
-void pm_pool_run(pm_pool *pool, pm_jobs jobs);
+void pm_pool_run(pm_pool *pool, pm_batch *batch);
 
 /* Ends the workers. The pool can be used again. */
 void pm_pool_stop(pm_pool *pool);

@@ -13,7 +13,8 @@ bool pm_stage_prepare_matching(profmend_link *link, pm_error *error) {
   uint32_t count = link->options.renames.count;
   if (!count)
     return true;
-  pm_rename_reader reader = pm_rename_reader_new(link->arena, link->profile, link->program);
+  pm_rename_reader reader =
+      pm_rename_reader_new(link->mending.arena, link->mending.profile, link->mending.program);
   for (const pm_source *source = link->sources.items + link->sources.count - count; count--; source++)
     if (!pm_rename_reader_add(&reader, source->path, source->file.bytes, error))
       return false;
@@ -24,8 +25,8 @@ bool pm_stage_prepare_matching(profmend_link *link, pm_error *error) {
 }
 
 static pm_report report_of(profmend_link *link) {
-  return pm_report_new(link->arena, link->options.profile, &link->findings, link->program,
-                       link->matching.old_shapes);
+  return pm_report_new(link->mending.arena, link->options.profile, &link->mending.findings,
+                       link->mending.program, link->matching.old_shapes);
 }
 
 static void make_report(profmend_link *link, pm_report *report) {

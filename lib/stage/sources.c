@@ -50,11 +50,12 @@ bool pm_stage_open_sources(profmend_link *link, pm_error *error) {
 /* The encoding that the backends will use. The user's own option decides whether it is flow-sensitive. */
 static pm_fs_encoding settle_discriminators(profmend_link *link) {
   const pm_llvm_options *options = &link->llvm_options;
-  link->profile->kind.is_flow_sensitive |= pm_llvm_options_switch(options, "-profile-isfs", false);
-  pm_fs_encoding encoding = pm_profile_settle_discriminators(link->profile, link->options.is_flow_sensitive);
+  link->mending.profile->kind.is_flow_sensitive |= pm_llvm_options_switch(options, "-profile-isfs", false);
+  pm_fs_encoding encoding =
+      pm_profile_settle_discriminators(link->mending.profile, link->options.is_flow_sensitive);
   if (pm_llvm_options_switch(options, "-enable-fs-discriminator", encoding != PM_FS_NONE))
     return encoding == PM_FS_NONE ? PM_FS_HASHED : encoding;
-  pm_profile_fold(link->profile);
+  pm_profile_fold(link->mending.profile);
   return PM_FS_NONE;
 }
 
@@ -62,14 +63,16 @@ bool pm_stage_read_sources(profmend_link *link, pm_error *error) {
   if (!link->options.profile)
     return true;
   const pm_source *source = link->sources.items;
-  link->profile = pm_profile_parse(link->arena, &link->names, source->file.bytes, error);
-  if (!link->profile)
+  link->mending.profile =
+      pm_profile_parse(link->mending.arena, &link->mending.names, source->file.bytes, error);
+  if (!link->mending.profile)
     return pm_fail_within(error, "%s", source->path);
   link->fs_encoding = settle_discriminators(link);
 
   if (link->options.binary) {
     source++;
-    if (!pm_old_shapes_read(link->arena, &link->names, source->file.bytes, &link->recorded_shapes, error))
+    if (!pm_old_shapes_read(link->mending.arena, &link->mending.names, source->file.bytes,
+                            &link->mending.recorded_shapes, error))
       return pm_fail_within(error, "%s", source->path);
   }
   link->matching.ignore_checksums = link->options.ignores_checksums;

@@ -39,9 +39,20 @@ typedef enum pm_product {
   PM_PRODUCT_COUNT
 } pm_product;
 
-struct profmend_link {
-  pm_arena *arena;
+/* What is known of the whole program. It is most of a link's memory, and is freed before LLVM's backends
+ * start. */
+typedef struct pm_mending {
+  pm_arena *arena; /* Also holds the modules' scans. */
   pm_names names;
+  pm_profile *profile, *mended;
+  pm_shapes recorded_shapes, old_shapes; /* Of all binaries in the profile, and of this one. */
+  pm_program *program;
+  pm_findings findings;
+  pm_slicer *slicer;
+} pm_mending;
+
+struct profmend_link {
+  pm_arena *arena, *rewritten_arena;
   profmend_listener *listener;
   void *user;
   pm_options options;
@@ -56,14 +67,10 @@ struct profmend_link {
   pm_pool pool;
   pm_cache cache;
 
-  pm_profile *profile, *mended;
-  pm_shapes recorded_shapes, old_shapes; /* Of all binaries in the profile, and of this one. */
+  pm_mending mending;
   pm_match_options matching;
-  pm_program *program;
-  pm_findings findings;
   profmend_report_format report_format;
   size_t report_top;
-  pm_slicer *slicer;
   pm_buffer slice;
 
   pm_fs_encoding fs_encoding;

@@ -53,5 +53,14 @@ reject left 0123456789abcdef
 expect left notes.txt
 expect left profmend-notes
 [ "$(grep -c '^profmend-[0-9a-f]\{32\}$' left)" -ge 5 ] || fail "fresh entries were pruned"
+
+# A cache that is too small keeps the last link's entries, and no others.
 relink cache=small cache-size=1K quiet=yes -o app
-[ "$(cat small/profmend* | wc -c)" -le 2048 ] || fail "the cache is over its size"
+ls small >own
+mv small/profmend.pruned stamp
+head -c 100 /dev/zero >small/profmend-0123456789abcdef0123456789abcdef
+relink cache=small cache-size=1K quiet=yes emit=other.out -o app
+ls small >left
+reject left 0123456789abcdef
+[ "$(wc -l <own)" -ge 5 ] || fail "a link pruned its own entries"
+[ "$(comm -23 own left | wc -l)" = 1 ] || fail "only the first link's whole run should be gone"
