@@ -186,10 +186,12 @@ static void take_step(flattener *self, const step *current) {
   bool is_marker = !fingerprint && LLVMIsAIntrinsicInst(current->instruction);
   if (is_marker || LLVMIsAPHINode(current->instruction))
     return;
-  frame->size++;
+  /* Each case is a comparison or an entry in a table. */
+  uint32_t size = LLVMIsASwitchInst(current->instruction) ? LLVMGetNumSuccessors(current->instruction) : 1;
+  frame->size += size;
   pm_draft_site *owner = current->site ? current->site : frame->leader;
   if (owner && current->place.frame) {
-    owner->size++;
+    owner->size += size;
     owner->site.fingerprint |= fingerprint;
   }
 }
