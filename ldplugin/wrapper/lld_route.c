@@ -93,6 +93,7 @@ static bool prepare(route *way, pm_error *error) {
   if (!add_shapes(way, error) || !add_backend_profile(way, error) ||
       !pm_stand_ins_write(&way->stand_ins, way->link, &way->scratch, arguments, error))
     return false;
+  pm_stand_ins_close_inputs(&way->stand_ins);
   profmend_link_free_bitcode(way->link);
   if (line->remaps_inputs && way->stand_ins.replaced.count)
     return pm_fail(error,
@@ -178,6 +179,6 @@ bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_lin
     *status = way.run.status;
     pm_scratch_close(&way.scratch);
   }
-  pm_stand_ins_free(&way.stand_ins);
+  pm_stand_ins_close_inputs(&way.stand_ins);
   return ok;
 }

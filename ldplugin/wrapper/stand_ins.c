@@ -223,7 +223,9 @@ bool pm_stand_ins_restore_files(const pm_stand_ins *stand_ins, const pm_scratch 
   return ok;
 }
 
-void pm_stand_ins_free(pm_stand_ins *stand_ins) {
-  PM_EACH (source, stand_ins->sources)
+void pm_stand_ins_close_inputs(pm_stand_ins *stand_ins) {
+  PM_EACH (source, stand_ins->sources) {
     profmend_input_close((*source)->input);
+    (*source)->input = NULL;
+  }
 }

@@ -39,4 +39,5 @@ void pm_stand_ins_restore_names(const pm_stand_ins *stand_ins, const pm_scratch 
 /* Copies the files that lld left beside the stand-ins, as under --save-temps, to beside the user's files. */
 bool pm_stand_ins_restore_files(const pm_stand_ins *stand_ins, const pm_scratch *scratch, pm_error *error);
 
-void pm_stand_ins_free(pm_stand_ins *stand_ins);
+/* Only writing needs the inputs. May be called again. */
+void pm_stand_ins_close_inputs(pm_stand_ins *stand_ins);

@@ -30,6 +30,11 @@ static bool finish(profmend_link *link, bool ok, bool has_backend_profile, pm_er
          pm_stage_write_product(link, PM_PRODUCT_EMITTED_PROFILE, link->options.emit, error);
 }
 
+/* The C library keeps what is freed, for a next allocation that will not come. */
+static void return_memory(void) {
+  malloc_trim(0);
+}
+
 static void forget_program(profmend_link *link) {
   pm_arena_free(link->mending.arena);
   link->mending = (pm_mending){0};
@@ -42,8 +47,7 @@ static void forget_program(profmend_link *link) {
     pm_file_close(&source->file);
   link->sources.count = 0;
   pm_buffer_free(&link->slice);
-  /* The C library keeps what was freed in small pieces. */
-  malloc_trim(0);
+  return_memory();
 }
 
 bool profmend_link_run(profmend_link *link, profmend_error *error) {
@@ -154,6 +158,7 @@ void profmend_link_free_bitcode(profmend_link *link) {
   PM_EACH (module, link->modules)
     module->rewritten = (pm_bytes){0};
   pm_arena_reset(link->rewritten_arena);
+  return_memory();
 }
 
 profmend_bytes profmend_link_slice(profmend_link *link, size_t module) {
