@@ -25,7 +25,7 @@ int main(int count, char **words) {
 END
 }
 program 'i % 50 == 0' >server.c
-program 'i % 50 != 0' >client.c
+program '(i & 3) == 1' >client.c
 gate=(profile=app.prof min-matched=95)
 for kind in probes lines; do
   compile $kind -fPIC library.c idle.c server.c client.c leaf.c
@@ -43,7 +43,7 @@ for kind in probes lines; do
   relink lld min-matched=95 server.o leaf.o ./libwork.so ./libidle.so
   weighs server.o.4.opt.bc main 0 10
   relink lld min-matched=95 client.o leaf.o ./libwork.so ./libidle.so
-  weighs client.o.4.opt.bc main 90 100
+  weighs client.o.4.opt.bc main 15 35
 
   # The profile alone still shows what only another binary's functions call.
   record ./server
