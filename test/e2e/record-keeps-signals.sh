@@ -63,22 +63,22 @@ ends_with() {
   reject log 'error|--help'
   rm -f app.prof pid
 }
-ends_with 2 record -o app.prof -- ./app handlers
-ends_with 134 record -o app.prof -- ./app crash
+ends_with 2 record --contexts=no -o app.prof -- ./app handlers
+ends_with 134 record --contexts=no -o app.prof -- ./app crash
 
 # Ctrl-C goes to the process group, and a supervisor's signal to the recorder. Each arrives once.
 set -m
-profmend record --sampler=software --format=text -o app.prof -- ./app wait &
+profmend record --sampler=software --format=text --contexts=no -o app.prof -- ./app wait &
 await pid
 kill -STOP "$(cat pid)"
 kill -CONT "$(cat pid)"
 kill -INT -- -$!
 ends_with 41 wait $!
-profmend record --sampler=software --format=text -o app.prof -- ./app wait &
+profmend record --sampler=software --format=text --contexts=no -o app.prof -- ./app wait &
 await pid
 kill -INT $!
 ends_with 41 wait $!
-profmend record --sampler=software --format=text -o app.prof -- ./app wait &
+profmend record --sampler=software --format=text --contexts=no -o app.prof -- ./app wait &
 await pid
 kill -TERM $!
 ends_with 143 wait $!
