@@ -9,6 +9,8 @@ from .lab import Lab
 from .process import BenchError, Cost, Outcome, Word
 from .program import Program
 
+COMPILER = ("clang", "-O2", "-gline-tables-only", "-fdebug-info-for-profiling", "-w")
+
 
 class Kind(enum.Enum):
     """What a profile's locations are."""
@@ -43,23 +45,22 @@ def loader_options(salvage: bool) -> list[str]:
 
 
 def compile_command(program: Program, kind: Kind, flags: Sequence[str]) -> list[str]:
-    return ["clang", "-O2", "-gline-tables-only", "-fdebug-info-for-profiling", "-w", *kind.flags, *program.flags,
-            *flags]
+    return [*COMPILER, *kind.flags, *program.flags, *flags]
+
+
+def compile_source(lab: Lab, command: Sequence[str], root: Path, source: str,
+                   inputs: Sequence[Path]) -> tuple[Path, Cost]:
+    """Compiles in the folder `root`. `inputs` are the files that the command's flags name."""
+    name = Path(source).stem + ".o"
+    folder, outcome = lab.timed("object", [command, str(root), source, root / source, inputs],
+                                lambda folder: lab.run(*command, "-c", source, "-o", folder / name, folder=root))
+    return folder / name, outcome.cost
 
 
 def compile_sources(lab: Lab, program: Program, kind: Kind, flags: Sequence[str],
                     inputs: Sequence[Path] = ()) -> Objects:
-    """Compiles each source. `inputs` are the files that the flags name."""
-    words = compile_command(program, kind, flags)
-
-    def compile_one(source: str) -> tuple[Path, Cost]:
-        name = Path(source).stem + ".o"
-        folder, outcome = lab.timed(
-            "object", [words, str(program.root), source, program.root / source, inputs],
-            lambda folder: lab.run(*words, "-c", source, "-o", folder / name, folder=program.root))
-        return folder / name, outcome.cost
-
-    results = lab.each(compile_one, program.sources)
+    command = compile_command(program, kind, flags)
+    results = lab.each(lambda source: compile_source(lab, command, program.root, source, inputs), program.sources)
     return Objects(program, kind, [file for file, _ in results], sum((cost for _, cost in results), Cost()))
 
 
@@ -87,10 +88,14 @@ def _link(lab: Lab, objects: Objects, flags: Sequence[str], ingredients: Sequenc
         lambda folder: lab.run(*link_command(objects, folder / "program", [*own_flags, *flags]), folder=folder))
 
 
+def stock_link_flags(profile: Path | None, salvage: bool = True) -> list[str]:
+    options = [f"-Wl,-mllvm,{option}" for option in loader_options(salvage)]
+    return [f"-fprofile-sample-use={profile}", *options] if profile else []
+
+
 def link_stock(lab: Lab, objects: Objects, profile: Path | None = None, salvage: bool = True,
                flags: Sequence[str] = ()) -> Binary:
-    use = [f"-fprofile-sample-use={profile}", *(f"-Wl,-mllvm,{option}" for option in loader_options(salvage))]
-    folder, outcome = _link(lab, objects, [*(use if profile else []), *flags], [profile])
+    folder, outcome = _link(lab, objects, [*stock_link_flags(profile, salvage), *flags], [profile])
     return Binary(folder / "program", outcome)
 
 

@@ -11,6 +11,7 @@ from types import ModuleType
 from . import pairs, sections
 from .build import Kind
 from .case import Origin
+from .cc1 import CC1
 from .lab import Lab
 from .process import BenchError
 from .selection import Selection, choose
@@ -60,6 +61,8 @@ def _parser(known: dict[str, ModuleType]) -> argparse.ArgumentParser:
     parser.add_argument("--held-out", action="store_true", help="include the held-out pairs in the quick section")
     parser.add_argument("--pairs-file", type=Path, metavar="FILE",
                         help="a Python file whose list PAIRS stands in for the built-in one")
+    parser.add_argument("--applications-file", type=Path, metavar="FILE",
+                        help="a Python file whose list APPLICATIONS is measured in place of cc1")
     parser.add_argument("--kinds", type=_names, default=[], metavar="A,B", help="probes, lines or both (the default)")
     parser.add_argument("--origin", choices=[origin.value for origin in Origin], default=Origin.EXACT.value,
                         help="how the stale profiles are taken")
@@ -81,7 +84,8 @@ def main() -> int:
             runpy.run_path(options.pairs_file)["PAIRS"] if options.pairs_file else pairs.PAIRS,
             options.pairs, options.held_out,
             [Kind(name) for name in choose("kind", options.kinds, [kind.value for kind in Kind])],
-            Origin(options.origin), options.builds, options.measures, options.worst)
+            Origin(options.origin), options.builds, options.measures, options.worst,
+            runpy.run_path(options.applications_file)["APPLICATIONS"] if options.applications_file else [CC1])
         lab = Lab(options.work, options.prefix, options.jobs, options.llvm_config, options.timing_round)
         for name in known if "all" in names else names:
             for table in known[name].run(lab, selection):

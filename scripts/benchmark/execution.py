@@ -11,7 +11,7 @@ from .process import Word
 TIMED_RUNS = 7
 
 
-def _without_debug_info(lab: Lab, binary: Path) -> Path:
+def without_debug_info(lab: Lab, binary: Path) -> Path:
     """Valgrind cannot read all of LLVM's DWARF. This also lets binaries with the same code share results."""
     return lab.store.file("stripped", "program", [binary], lambda path: lab.run(
         "llvm-strip", "--strip-debug", "--remove-section=.note.gnu.build-id", binary, "-o", path))
@@ -24,7 +24,7 @@ def _callgrind(lab: Lab, stripped: Path, arguments: Sequence[Word], *options: st
 
 
 def _sum_counts(lab: Lab, binary: Path, arguments: Sequence[Word], pattern: str, *options: str) -> int:
-    stripped = _without_debug_info(lab, binary)
+    stripped = without_debug_info(lab, binary)
     return lab.store.value("count", [stripped, arguments, pattern], lambda: sum(
         int(count) for count in re.findall(pattern, _callgrind(lab, stripped, arguments, *options), re.MULTILINE)))
 
@@ -86,7 +86,7 @@ def _unsymbolized_profile(counts: str, binary: Path) -> str:
 def exact_profile(lab: Lab, binary: Path, arguments: Sequence[Word]) -> Path:
     """A text profile that counts every execution, from a binary that is not position-independent."""
     def make(profile: Path) -> None:
-        stripped = _without_debug_info(lab, binary)
+        stripped = without_debug_info(lab, binary)
         counts = _callgrind(lab, stripped, arguments, "--dump-instr=yes", "--dump-line=no", "--compress-pos=no",
                             "--compress-strings=no", "--separate-recs=1", "--skip-plt=no")
         unsymbolized = profile.with_suffix(".raw")

@@ -30,7 +30,7 @@ def debian(lab: Lab, *names: str) -> Path:
 
 
 def debian_sources(lab: Lab, name: str, folders: Sequence[str]) -> Path:
-    """Some top-level folders of the tarball that a Debian package ships under /usr/src."""
+    """Some top-level folders, or all, of the tarball that a Debian package ships under /usr/src."""
     def unpack(folder: Path) -> None:
         tarball = max(debian(lab, name).glob("src/*/*.tar.xz"), key=lambda path: path.stat().st_size)
         run("tar", "--extract", "--file", tarball, "--directory", folder, "--strip-components=1", "--wildcards",

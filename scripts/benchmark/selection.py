@@ -2,6 +2,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .application import Application
 from .build import Kind
 from .case import Case, Origin
 from .lab import Lab
@@ -20,6 +21,7 @@ class Selection:
     build_names: Sequence[str]
     measure_names: Sequence[str]
     worst: int
+    applications: Sequence[Application]
 
     def pairs(self, held_out: bool = True) -> list[Pair]:
         """The pairs that were named, or else all; `held_out` says whether "all" includes those by default."""
