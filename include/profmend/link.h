@@ -3,7 +3,7 @@
 #ifndef PROFMEND_LINK_H
 #define PROFMEND_LINK_H
 
-#include "profmend/base.h"
+#include "profmend/input.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -44,9 +44,9 @@ void profmend_link_note_output(profmend_link *link, const char *path);
 /* Fails when an output would replace an input or another output. A run starts with this check. */
 bool profmend_link_check_files(profmend_link *link, profmend_error *error);
 
-/* Adds a bitcode file that the linker chose, in link order, and returns its index. `name` is for
- * messages. The bytes must outlive the link. */
-size_t profmend_link_add(profmend_link *link, const char *name, profmend_bytes bitcode);
+/* Adds a bitcode file that the linker chose, in link order, and returns its index. Workers read it by its
+ * path and offset. Its bytes must last until the link has run. */
+size_t profmend_link_add(profmend_link *link, const profmend_member *member);
 
 /* Says that the linker prefers another file's definition of `symbol` to this module's. Among the
  * definitions that remain, the first wins. */

@@ -71,8 +71,9 @@ __attribute__((format(printf, 2, 3))) static enum ld_plugin_status message(int l
   va_end(arguments);
   if (*pm_cure_for_llvm_error(text))
     pm_say_error(pm_cure_for_llvm_error(text));
-  enum ld_plugin_status status = proxy.claiming ? proxy.message(level, "%s: %s", proxy.claiming->label, text)
-                                                : proxy.message(level, "%s", text);
+  enum ld_plugin_status status = proxy.claiming
+                                     ? proxy.message(level, "%s: %s", proxy.claiming->member.label, text)
+                                     : proxy.message(level, "%s", text);
   free(text);
   return status;
 }
@@ -108,7 +109,7 @@ static enum ld_plugin_status get_symbols(const void *handle, int count, struct l
       known = pm_map_get(&by_key, symbol_key(&symbols[i]));
     }
     if (!known && pm_symbol_is_defined(&symbols[i]))
-      return message(LDPL_FATAL, "%s: profmend's rewrite defines the new symbol %s", claim->label,
+      return message(LDPL_FATAL, "%s: profmend's rewrite defines the new symbol %s", claim->member.label,
                      symbols[i].name);
     symbols[i].resolution = known ? known->resolution : LDPR_UNDEF;
   }
@@ -230,7 +231,7 @@ static bool claim_as(pm_claim *claim, const char *name, void *handle, pm_error *
   if (!proxy.was_viewed)
     return pm_fail(error, TWO_PLUGINS);
   return (status == LDPS_OK && is_claimed) ||
-         pm_fail(error, "%s: LLVM cannot read its bitcode", claim->label);
+         pm_fail(error, "%s: LLVM cannot read its bitcode", claim->member.label);
 }
 
 bool pm_llvmgold_claim(pm_claim *claim, pm_error *error) {

@@ -11,7 +11,7 @@
 /* A bitcode file that the linker offered. */
 typedef struct pm_claim {
   struct ld_plugin_input_file file; /* With the linker's handle, and without a descriptor. */
-  const char *label;
+  profmend_member member;
   pm_bytes bitcode;
   PM_VECTOR(struct ld_plugin_symbol) symbols;
 } pm_claim;

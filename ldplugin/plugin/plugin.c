@@ -74,7 +74,7 @@ static bool find_in_archive(pm_claim *claim, pm_error *error) {
       bsearch(&offset, archive->members, archive->member_count, sizeof *member, compare_offset);
   if (!member)
     return pm_fail(error, "%s: changed during the link", claim->file.name);
-  claim->label = member->label;
+  claim->member = *member;
   claim->bitcode = profmend_object_bitcode(member->bytes);
   return true;
 }
@@ -84,7 +84,7 @@ static bool find_in_file(pm_claim *claim, pm_error *error) {
   pm_file file;
   if (!pm_file_open(&file, claim->file.name, error))
     return false;
-  claim->label = claim->file.name;
+  claim->member = (profmend_member){.label = claim->file.name, .path = claim->file.name, .bytes = file.bytes};
   claim->bitcode = profmend_object_bitcode(file.bytes);
   if (claim->bitcode.size)
     PM_PUSH(plugin.arena, plugin.files, file);
@@ -105,7 +105,7 @@ static bool claim_bitcode(const struct ld_plugin_input_file *file, int *is_claim
     return true;
   /* LLVM's own complaint about later bitcode names neither the cause nor the cure. */
   if (plugin.reads_own_bitcode && !profmend_bitcode_check_version(claim.bitcode, error))
-    return pm_fail_within(error, "%s", claim.label);
+    return pm_fail_within(error, "%s", claim.member.label);
   *is_claimed = pm_llvmgold_claim(&claim, error);
   PM_PUSH(plugin.arena, plugin.claims, claim);
   return *is_claimed;
@@ -126,8 +126,8 @@ static bool choose(pm_claims *chosen, pm_error *error) {
     if (status == LDPS_NO_SYMS)
       continue;
     if (status != LDPS_OK)
-      return pm_fail(error, "%s: the linker did not resolve its symbols", claim->label);
-    size_t module = profmend_link_add(plugin.link, claim->label, claim->bitcode);
+      return pm_fail(error, "%s: the linker did not resolve its symbols", claim->member.label);
+    size_t module = profmend_link_add(plugin.link, &claim->member);
     PM_EACH (symbol, claim->symbols) {
       if (pm_symbol_is_defined(symbol) && !prevails(symbol))
         profmend_link_discard(plugin.link, module, symbol->name);

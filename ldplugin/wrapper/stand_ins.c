@@ -61,7 +61,7 @@ bool pm_stand_ins_gather(pm_stand_ins *stand_ins, const pm_resolution *resolutio
         bsearch(&offset, members, source->input->member_count, sizeof *members, compare_header_offset);
     if (!member)
       return pm_fail(error, "%s: changed during the link", path);
-    size_t module = profmend_link_add(link, member->label, profmend_object_bitcode(member->bytes));
+    size_t module = profmend_link_add(link, member);
     source->modules[member - members] = module + 1;
     PM_EACH (symbol, chosen->discarded)
       profmend_link_discard(link, module, *symbol);

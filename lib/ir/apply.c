@@ -15,6 +15,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "backend/slice.h"
 #include "ir/copies.h"
 #include "ir/encoding.h"
 #include "ir/hints.h"
@@ -24,7 +25,6 @@
 #include "ir/metadata.h"
 #include "ir/promotion.h"
 #include "ir/summary.h"
-#include "stage/slice.h"
 
 static const char descriptors_key[] = "llvm.pseudo_probe_desc";
 static const char mismatch_attribute[] = "profile-checksum-mismatch";
@@ -205,13 +205,13 @@ static void add_digest(pm_arena *arena, const pm_module *module, pm_key digest) 
                               LLVMMetadataAsValue(module->context, pm_tuple_finish(&node)));
 }
 
-static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice, const pm_request *request,
-                    const pm_llvm_options *options, pm_error *error) {
+static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
+                    const pm_rewriting *rewriting, const pm_llvm_options *options, pm_error *error) {
   bool has_probes = LLVMGetNamedMetadataNumOperands(module->ir, descriptors_key);
-  bool is_flow_sensitive = request->fs_encoding != PM_FS_NONE || (slice && slice->kind.is_flow_sensitive);
+  bool is_flow_sensitive = rewriting->fs_encoding != PM_FS_NONE || (slice && slice->kind.is_flow_sensitive);
   if (!has_probes && pm_module_has_fs_discriminators(module->ir) != is_flow_sensitive)
     pm_module_recode_discriminators(arena, module->ir, is_flow_sensitive);
-  add_digest(arena, module, request->digest);
+  add_digest(arena, module, rewriting->digest);
   if (!slice)
     return true;
   applier self = {.arena = arena,
@@ -219,7 +219,7 @@ static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
                   .slice = slice,
                   .options = options,
                   .hot_count = pm_llvm_options_for_fitting(options, slice).hot,
-                  .keeps_history = !request->forgets_promotions};
+                  .keeps_history = !rewriting->forgets_promotions};
   self.frames = (pm_frames){.arena = arena,
                             .names = slice->names,
                             .context = module->context,
@@ -228,10 +228,10 @@ static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
   return annotate(&self, is_flow_sensitive, error);
 }
 
-bool pm_module_apply(pm_module *module, const pm_profile *slice, const pm_request *request,
+bool pm_module_apply(pm_module *module, const pm_profile *slice, const pm_rewriting *rewriting,
                      const pm_llvm_options *options, pm_error *error) {
   pm_arena *arena = pm_arena_new();
-  bool ok = rewrite(arena, module, slice, request, options, error);
+  bool ok = rewrite(arena, module, slice, rewriting, options, error);
   pm_arena_free(arena);
   return ok;
 }

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "backend/options.h"
 #include "profile/io.h"
-#include "stage/backends.h"
 #include "support/file.h"
 
 /* The loader reads only files. Standard input is the one that needs no file system. */
@@ -27,7 +27,7 @@ static bool put_on_standard_input(const pm_profile *profile, pm_error *error) {
 bool pm_module_load_profile(pm_module *module, const pm_profile *profile, bool is_flow_sensitive,
                             const pm_llvm_options *options, pm_error *error) {
   pm_backend_options shared =
-      pm_backend_options_for(true, false, is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE);
+      pm_backend_options_for((pm_backend_facts){true, false, is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE});
   for (const char *const *option = shared.list; *option; option++)
     pm_llvm_option(*option);
   PM_EACH (option, *options)

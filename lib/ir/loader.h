@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backend/llvm_options.h"
 #include "ir/module.h"
-#include "stage/llvm_options.h"
 
 /* Has LLVM's sample loader infer flows and write entry counts, weights and value profiles, and neither inline
  * nor promote. Takes over the process's standard input. */

@@ -30,7 +30,7 @@ void pm_recording_tell(const pm_recording *recording, bool is_warning, const cha
 }
 
 static const char *shapes_path(const pm_recording *recording, const char *profile) {
-  return pm_arena_format(recording->arena, "%s.shapes", profile);
+  return pm_shapes_path(recording->arena, profile);
 }
 
 /* A long run must not be lost to a mistyped path. */

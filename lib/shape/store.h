@@ -18,3 +18,8 @@ bool pm_shapes_read(pm_arena *arena, pm_names *names, pm_bytes bytes, pm_shapes 
 bool pm_scan_detect(pm_bytes bytes);
 void pm_scan_write(const pm_scan *scan, pm_buffer *out);
 pm_scan *pm_scan_read(pm_arena *arena, pm_names *names, pm_bytes bytes, pm_error *error);
+
+/* Where the shapes of a profile are kept. */
+static inline const char *pm_shapes_path(pm_arena *arena, const char *profile) {
+  return pm_arena_format(arena, "%s.shapes", profile);
+}

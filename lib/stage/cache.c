@@ -9,10 +9,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "stage/pool.h"
+#include "stage/worker.h"
 #include "support/file.h"
 #include "support/folder.h"
 #include "support/hash.h"
+#include "support/install.h"
+#include "support/vector.h"
 
 enum { PRUNE_INTERVAL = 10 * 60, LIFETIME = 7 * 24 * 60 * 60 };
 
@@ -24,61 +26,74 @@ static pm_key add_file_identity(pm_key key, const char *path) {
   return pm_key_join(key, (pm_key){(uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec});
 }
 
-void pm_cache_open(pm_cache *cache, pm_arena *arena, const char *folder) {
+void pm_cache_open(pm_cache *cache, const char *folder) {
+  pm_arena *arena = pm_arena_new();
   pm_key tools = pm_key_add_text((pm_key){0}, PROFMEND_VERSION);
   tools = add_file_identity(tools, pm_library_path(arena));
   tools = add_file_identity(tools, pm_worker_path(arena));
   tools = add_file_identity(
       tools, pm_arena_format(arena, PROFMEND_LLVM_LIBDIR "/libLLVM-%d.so", PROFMEND_LLVM_MAJOR));
-  *cache = (pm_cache){.arena = arena, .folder = folder, .tools = tools};
+  *cache = (pm_cache){folder, tools, PTHREAD_MUTEX_INITIALIZER, .arena = arena};
   pm_folder_make_parents(arena, pm_arena_format(arena, "%s/", folder));
-}
-
-static uint64_t hash_name(const char *name) {
-  return pm_hash_bytes(name, strlen(name));
 }
 
 /* Returns the entry's path. */
 static const char *claim_entry(pm_cache *cache, pm_key key) {
   pm_key digest = pm_key_join(cache->tools, key);
-  const char *name = pm_arena_format(cache->arena, "profmend-" PM_KEY_FORMAT, PM_KEY_PARTS(digest));
-  *pm_map_slot(cache->arena, &cache->own, hash_name(name)) = cache;
-  return pm_arena_format(cache->arena, "%s/%s", cache->folder, name);
+  pthread_mutex_lock(&cache->lock);
+  const char *path =
+      pm_arena_format(cache->arena, "%s/profmend-" PM_KEY_FORMAT, cache->folder, PM_KEY_PARTS(digest));
+  *pm_map_slot(cache->arena, &cache->own, pm_hash_text(basename(path))) = cache;
+  pthread_mutex_unlock(&cache->lock);
+  return path;
 }
 
-bool pm_cache_get(pm_cache *cache, pm_arena *arena, pm_key key, pm_bytes *value) {
+bool pm_cache_get(pm_cache *cache, pm_key key, pm_cache_entry *entry) {
+  *entry = (pm_cache_entry){0};
   int descriptor = cache->folder ? open(claim_entry(cache, key), O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
   if (descriptor < 0)
     return false;
   struct stat status;
   bool found = !fstat(descriptor, &status) && status.st_size >= (off_t)sizeof(pm_key) &&
-               (uint64_t)status.st_size <= PM_FILE_SIZE_LIMIT;
+               (uint64_t)status.st_size <= PM_FILE_SIZE_LIMIT &&
+               pm_file_open_part(&entry->file, descriptor, 0, (size_t)status.st_size);
   if (found) {
-    size_t size = (size_t)status.st_size, done = 0;
-    uint8_t *data = PM_NEW(arena, uint8_t, size);
-    for (ssize_t got; done < size && (got = pread(descriptor, data + done, size - done, (off_t)done)) > 0;)
-      done += (size_t)got;
-    *value = (pm_bytes){data, size - sizeof(pm_key)};
-    pm_key seal = pm_key_join(key, pm_key_of(*value));
-    found = !memcmp(data + value->size, &seal, sizeof seal);
+    entry->value = (pm_bytes){entry->file.bytes.data, entry->file.bytes.size - sizeof(pm_key)};
+    pm_key seal = pm_key_join(key, pm_key_of(entry->value));
+    found = !memcmp(entry->value.data + entry->value.size, &seal, sizeof seal);
   }
-  if (!found)
-    *value = (pm_bytes){0};
-  else if (time(NULL) - status.st_mtime > PRUNE_INTERVAL)
+  if (!found) {
+    pm_file_close(&entry->file);
+    entry->value = (pm_bytes){0};
+  } else if (time(NULL) - status.st_mtime > PRUNE_INTERVAL) {
     futimens(descriptor, NULL);
+  }
   close(descriptor);
   return found;
 }
 
+static bool has_failed(pm_cache *cache) {
+  pthread_mutex_lock(&cache->lock);
+  bool failed = *cache->failure.message;
+  pthread_mutex_unlock(&cache->lock);
+  return failed;
+}
+
 void pm_cache_put(pm_cache *cache, pm_key key, pm_bytes value) {
-  if (!cache->folder || *cache->failure.message)
+  if (!cache->folder || has_failed(cache))
     return;
   pm_buffer entry = {0};
   pm_key seal = pm_key_join(key, pm_key_of(value));
   pm_buffer_append(&entry, value.data, value.size);
   pm_buffer_append(&entry, &seal, sizeof seal);
-  cache->has_grown |= pm_file_write(claim_entry(cache, key), pm_buffer_bytes(&entry), &cache->failure);
+  pm_error error;
+  bool is_written = pm_file_write(claim_entry(cache, key), pm_buffer_bytes(&entry), &error);
   pm_buffer_free(&entry);
+  pthread_mutex_lock(&cache->lock);
+  cache->has_grown |= is_written;
+  if (!is_written)
+    cache->failure = error;
+  pthread_mutex_unlock(&cache->lock);
 }
 
 typedef struct entry {
@@ -109,7 +124,7 @@ static bool is_due(const pm_cache *cache) {
          pm_file_write(stamp, (pm_bytes){0}, &ignored);
 }
 
-void pm_cache_prune(pm_cache *cache, uint64_t size_limit) {
+static void prune(pm_cache *cache, uint64_t size_limit) {
   DIR *folder = cache->has_grown && is_due(cache) ? opendir(cache->folder) : NULL;
   int descriptor = folder ? dirfd(folder) : -1;
   if (descriptor < 0)
@@ -120,7 +135,7 @@ void pm_cache_prune(pm_cache *cache, uint64_t size_limit) {
   for (const struct dirent *each; (each = readdir(folder));) {
     if (!is_entry(each->d_name) || fstatat(descriptor, each->d_name, &status, AT_SYMLINK_NOFOLLOW))
       continue;
-    if (pm_map_get(&cache->own, hash_name(each->d_name)))
+    if (pm_map_get(&cache->own, pm_hash_text(each->d_name)))
       size += (uint64_t)status.st_size;
     else
       PM_PUSH(cache->arena, entries,
@@ -133,4 +148,9 @@ void pm_cache_prune(pm_cache *cache, uint64_t size_limit) {
       unlinkat(descriptor, each->name, 0);
   }
   closedir(folder);
+}
+
+void pm_cache_close(pm_cache *cache, uint64_t size_limit) {
+  prune(cache, size_limit);
+  pm_arena_free(cache->arena);
 }

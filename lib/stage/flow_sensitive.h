@@ -1,8 +1,8 @@
 #pragma once
 
+#include "backend/options.h"
 #include "match/findings.h"
 #include "profile/profile.h"
-#include "stage/backends.h"
 
 /* Marks a profile flow-sensitive when its discriminators show that it is, which the text format cannot say,
  * and gives a flow-sensitive one plain base discriminators. Returns the encoding for the backends.

@@ -1,31 +1,27 @@
-/* What passes between the library and a worker, over a socket that the worker has as PM_WORKER_SOCKET. Both
- * come from one build. The worker answers each request, and exits when the socket closes. */
+/* What passes between the library and a worker. Both come from one build.
+ *
+ * The worker reads a job's header from its socket, reads the bitcode from the file that the job names, writes
+ * the result to its spool file, and replies. It exits when the socket closes. */
 #pragma once
 
-#include "stage/backends.h"
-#include "stage/key.h"
+#include "backend/options.h"
 
-enum { PM_WORKER_SOCKET = 3 };
+/* The worker's descriptors. */
+enum { PM_WORKER_SOCKET = 3, PM_WORKER_SPOOL };
 
 typedef enum pm_job_kind { PM_JOB_SCAN = 1, PM_JOB_APPLY } pm_job_kind;
 
-/* The bitcode follows, then the slice, then the user's LLVM options. */
-typedef struct pm_request {
-  uint32_t kind;
-  uint16_t fs_encoding;        /* That of the backends. */
-  uint16_t forgets_promotions; /* For tests. */
-  uint64_t bitcode_size, slice_size, options_size;
-  pm_key digest; /* For the module to carry. */
-} pm_request;
+/* The path of the bitcode's file follows, then the slice, then the user's LLVM options. */
+typedef struct pm_job_header {
+  uint64_t kind;
+  uint64_t bitcode_offset, bitcode_size;
+  pm_key content; /* The bitcode's hash, for a result that will be cached; else zero. */
+  uint64_t result_offset;
+  uint64_t path_size, slice_size, options_size;
+  pm_rewriting rewriting;
+} pm_job_header;
 
-/* A request to rewrite a module whose backend can read what `digest` stands for. */
-static inline pm_request pm_apply_request(pm_key digest, pm_fs_encoding fs_encoding,
-                                          bool forgets_promotions) {
-  return (pm_request){PM_JOB_APPLY, fs_encoding, forgets_promotions,
-                      .digest = pm_key_join(digest, (pm_key){fs_encoding, forgets_promotions})};
-}
-
-/* A scan, bitcode or the text of an error follows. */
+/* The size is that of the result, or of the text of an error, which follows. */
 typedef struct pm_reply {
   uint64_t is_error, size;
 } pm_reply;

@@ -1,37 +1,11 @@
 #include "profmend/offline.h"
 
+#include "backend/slice.h"
 #include "elf/old_shapes.h"
-#include "elf/symbols.h"
 #include "profile/io.h"
 #include "shape/store.h"
-#include "stage/stage.h"
-
-static bool refuse_unknown(const char *path, pm_error *error) {
-  return pm_fail(error, "%s: not an object file. Give what `clang -flto=thin -c` wrote", path);
-}
-
-bool profmend_link_add_file(profmend_link *link, const char *path, profmend_error *error) {
-  profmend_input *input = profmend_input_open(path, error);
-  if (!input)
-    return false;
-  PM_PUSH(link->arena, link->opened, input);
-  profmend_link_note_input(link, path);
-  for (const profmend_member *member = input->members; member < input->members + input->member_count;
-       member++) {
-    pm_bytes bitcode = profmend_object_bitcode(member->bytes);
-    size_t index = profmend_link_add(link, member->label, bitcode);
-    if (strcmp(member->path, path) != 0)
-      profmend_link_note_input(link, member->path);
-    if (pm_scan_detect(member->bytes))
-      link->modules.items[index].stored_scan = member->bytes;
-    else if (!bitcode.size && !input->is_archive && !profmend_object_is_native(member->bytes))
-      return refuse_unknown(path, error);
-    pm_symbols symbols = bitcode.size ? (pm_symbols){0} : pm_elf_functions(link->arena, member->bytes);
-    PM_EACH (symbol, symbols)
-      *pm_map_slot(link->arena, &link->matching.native, symbol->guid) = link;
-  }
-  return true;
-}
+#include "stage/worker.h"
+#include "support/outputs.h"
 
 /* Runs a job on an object's bitcode and writes the result. For native code it writes `otherwise`, or a copy
  * when that is empty. */
@@ -40,16 +14,19 @@ static bool transform(const char *object, pm_job job, pm_bytes otherwise, const 
   pm_file file;
   if (!pm_outputs_check(PM_PATHS(output), PM_PATHS(object), error) || !pm_file_open(&file, object, error))
     return false;
-  pm_pool pool = {.arena = pm_arena_new()};
-  job.bitcode = profmend_object_bitcode(file.bytes);
-  job.result = otherwise.size ? otherwise : file.bytes;
-  if (job.bitcode.size)
-    pm_pool_run(&pool, &(pm_batch){{&(pm_job *){&job}, 1, 1}, .results = pool.arena});
-  pm_pool_stop(&pool);
-  bool ok = job.bitcode.size || profmend_object_is_native(file.bytes) || refuse_unknown(object, error);
-  ok = ok && (!job.failure || pm_fail(error, "%s: %s", object, job.failure));
-  ok = ok && pm_file_write(output, job.result, error);
-  pm_arena_free(pool.arena);
+  pm_arena *arena = pm_arena_new();
+  profmend_member member = {.label = object, .path = object, .bytes = file.bytes};
+  job.bitcode = pm_bitcode_file_of(arena, &member);
+  pm_worker worker = {0};
+  pm_file result = {0};
+  bool ok = job.bitcode.bytes.size
+                ? (pm_worker_run(&worker, &job, &result, error) || pm_fail_within(error, "%s", object)) &&
+                      pm_file_write(output, result.bytes, error)
+                : pm_check_native(&member, error) &&
+                      pm_file_write(output, otherwise.size ? otherwise : file.bytes, error);
+  pm_worker_stop(&worker);
+  pm_file_close(&result);
+  pm_arena_free(arena);
   pm_file_close(&file);
   return ok;
 }
@@ -57,7 +34,7 @@ static bool transform(const char *object, pm_job job, pm_bytes otherwise, const 
 bool profmend_scan(const char *object, const char *output, profmend_error *error) {
   pm_buffer empty = {0};
   pm_scan_write(&(pm_scan){0}, &empty);
-  bool ok = transform(object, (pm_job){.request.kind = PM_JOB_SCAN}, pm_buffer_bytes(&empty), output, error);
+  bool ok = transform(object, (pm_job){.kind = PM_JOB_SCAN}, pm_buffer_bytes(&empty), output, error);
   pm_buffer_free(&empty);
   return ok;
 }
@@ -81,10 +58,10 @@ bool profmend_apply(const char *object, const char *slice, bool is_flow_sensitiv
   pm_file file = {0};
   bool ok = !slice || (pm_outputs_check(PM_PATHS(output), PM_PATHS(slice), error) &&
                        read_slice(&names, slice, &file, error));
-  pm_request request =
-      pm_apply_request(pm_key_of(file.bytes), is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE, false);
-  ok = ok &&
-       transform(object, (pm_job){.request = request, .slice = file.bytes}, (pm_bytes){0}, output, error);
+  pm_rewriting rewriting =
+      pm_rewriting_new(pm_key_of(file.bytes), is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE, false);
+  ok = ok && transform(object, (pm_job){PM_JOB_APPLY, .slice = file.bytes, .rewriting = rewriting},
+                       (pm_bytes){0}, output, error);
   pm_file_close(&file);
   pm_arena_free(names.arena);
   return ok;

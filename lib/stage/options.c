@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "support/bytes.h"
+#include "support/threads.h"
 
 typedef enum value_type { PATH, PATHS, SWITCH, FORMAT, COUNT, SIZE, PERCENT } value_type;
 
@@ -41,6 +42,10 @@ static const struct {
 
 pm_options pm_options_default(void) {
   return (pm_options){.cache_size = (uint64_t)4 << 30};
+}
+
+uint32_t pm_options_threads(const pm_options *options) {
+  return options->jobs ? (uint32_t)options->jobs : pm_processor_count();
 }
 
 static bool parse_choice(const char *value, const char *yes, const char *no, bool *choice) {

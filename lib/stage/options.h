@@ -17,5 +17,8 @@ pm_options pm_options_default(void);
 /* Sets one option, given as "name=value" or "name". */
 bool pm_options_set(pm_arena *arena, pm_options *options, const char *option, pm_error *error);
 
+/* How many threads or workers may run at once. */
+uint32_t pm_options_threads(const pm_options *options);
+
 /* Refuses options that make no sense together. */
 bool pm_options_check(const pm_options *options, pm_error *error);

@@ -1,172 +1,117 @@
-/* The host is someone else's multi-threaded program, so the pool starts no thread, handles no signal and
- * never forks: it spawns. A worker reads a whole request before it writes any of the reply, so blocking
- * transfers cannot deadlock, and one poll over the busy workers is all the scheduling there is. */
 #include "stage/pool.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <sched.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "support/threads.h"
 
 /* Starting a worker costs about as much as reading this much bitcode. */
 enum { BYTES_WORTH_A_WORKER = 256 << 10 };
 
-typedef struct pm_worker {
-  pid_t process; /* 0 while it is not running. */
-  int socket;
-  pm_job *job;
-} worker;
-
-const char *pm_worker_path(pm_arena *arena) {
-  return pm_helper_path(arena, "profmend-worker");
-}
-
-/* LLVM's many small allocations otherwise spend a quarter of a worker's time in page faults. */
-static char **worker_environment(pm_arena *arena) {
-  PM_VECTOR(char *) settings = {0};
-  for (char **each = environ; each && *each; each++)
-    PM_PUSH(arena, settings, *each);
-  if (!getenv("GLIBC_TUNABLES"))
-    PM_PUSH(arena, settings, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
-  PM_PUSH(arena, settings, NULL);
-  return settings.items;
-}
-
-/* Returns 0 or an errno value. */
-static int spawn(pm_arena *arena, worker *self, const char *path) {
-  int sockets[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
-    return errno;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, sockets[1], PM_WORKER_SOCKET);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  char *arguments[] = {(char *)path, NULL};
-  int cause = posix_spawn(&self->process, path, &actions, NULL, arguments, worker_environment(arena));
-  posix_spawn_file_actions_destroy(&actions);
-  close(sockets[1]);
-  self->socket = sockets[0];
-  if (cause) {
-    close(sockets[0]);
-    self->process = 0;
+void pm_results_free(pm_results *results) {
+  PM_EACH (result, *results) {
+    pm_file_close(&result->output.file);
+    free(result->failure);
   }
-  return cause;
+  free(results->items);
+  *results = (pm_results){0};
 }
 
-/* Shutting the socket down reaches the worker even where another child of the host holds a copy of it. */
-static int reap(worker *self) {
-  int status = 0;
-  shutdown(self->socket, SHUT_RDWR);
-  close(self->socket);
-  TEMP_FAILURE_RETRY(waitpid(self->process, &status, 0));
-  *self = (worker){0};
-  return status;
+bool pm_results_check(const pm_results *results, const pm_link_request *request, pm_error *error) {
+  for (uint32_t i = 0; i < results->count; i++)
+    if (results->items[i].failure)
+      return pm_fail(error, "%s: %s", request->modules.items[i].name, results->items[i].failure);
+  return true;
 }
 
-static void lose(pm_pool *pool, worker *self) {
-  pm_job *job = self->job;
-  int status = reap(self);
-  job->failure =
-      WIFSIGNALED(status)
-          ? pm_arena_format(pool->arena, "profmend's worker was killed by a signal: %s",
-                            strsignal(WTERMSIG(status)))
-          : pm_arena_format(pool->arena, "profmend's worker exited with status %d", WEXITSTATUS(status));
+/* The largest module is the first worker's. */
+static uint32_t workers_wanted(const pm_link_request *request) {
+  size_t bytes = 0, largest = 0;
+  PM_EACH (module, request->modules) {
+    bytes += module->bitcode.bytes.size;
+    largest = PM_MAX(largest, module->bitcode.bytes.size);
+  }
+  return (uint32_t)PM_MIN(pm_options_threads(&request->options),
+                          (bytes - largest) / BYTES_WORTH_A_WORKER + 1);
 }
 
-static void assign(pm_pool *pool, worker *self, pm_job *job) {
-  if (!self->process) {
-    const char *path = pm_worker_path(pool->arena);
-    int cause = spawn(pool->arena, self, path);
-    if (cause) {
-      job->failure = pm_arena_format(pool->arena, "cannot start %s: %s", path, strerror(cause));
-      return;
+static void hash_module(void *modules, uint32_t index, uint32_t thread) {
+  (void)thread;
+  pm_bitcode_file *bitcode = &((pm_link_module *)modules)[index].bitcode;
+  bitcode->content = pm_key_of(bitcode->bytes);
+}
+
+void pm_pool_open(pm_pool *pool, pm_link_request *request) {
+  *pool = (pm_pool){.size = workers_wanted(request)};
+  pool->workers = PM_NEW(request->arena, pm_worker, pool->size);
+  if (!request->options.cache || !request->modules.count)
+    return;
+  pm_cache_open(&pool->cache, request->options.cache);
+  pm_threads_run(pool->size, request->modules.count, hash_module, request->modules.items);
+}
+
+void pm_pool_close(pm_pool *pool, const pm_link_request *request) {
+  for (uint32_t i = 0; i < pool->size; i++)
+    pm_worker_stop(&pool->workers[i]);
+  pm_cache_close(&pool->cache, request->options.cache_size);
+}
+
+typedef struct batch {
+  pm_pool *pool;
+  const pm_link_module *modules;
+  PM_VECTOR(const pm_link_module *) order;
+  pm_job_kind kind;
+  pm_job_maker *make;
+  const void *user;
+  pm_results results;
+} batch;
+
+/* A result is cached as soon as it is done, so a link that is killed keeps what it had finished. */
+static void run_job(void *shared, uint32_t position, uint32_t thread) {
+  const batch *self = shared;
+  const pm_link_module *module = self->order.items[position];
+  uint32_t index = (uint32_t)(module - self->modules);
+  pm_job job = {self->kind, .bitcode = module->bitcode};
+  pm_buffer slice = {0};
+  if (self->make)
+    self->make(self->user, index, &job, &slice);
+
+  pm_result *result = &self->results.items[index];
+  result->key = pm_key_join(pm_key_add_number(job.bitcode.content, job.kind), job.rewriting.digest);
+  pm_error error;
+  if (!pm_cache_get(&self->pool->cache, result->key, &result->output)) {
+    if (pm_worker_run(&self->pool->workers[thread], &job, &result->output.file, &error)) {
+      result->output.value = result->output.file.bytes;
+      pm_cache_put(&self->pool->cache, result->key, result->output.value);
+    } else {
+      result->failure = pm_checked(strdup(error.message));
     }
   }
-  self->job = job;
-  job->request.bitcode_size = job->bitcode.size;
-  job->request.slice_size = job->slice.size;
-  job->request.options_size = job->llvm_options.size;
-  /* A worker that stops reading may have said why, which `collect` will find. */
-  if (!pm_socket_send(self->socket, &job->request, sizeof job->request) ||
-      !pm_socket_send(self->socket, job->bitcode.data, job->bitcode.size) ||
-      !pm_socket_send(self->socket, job->slice.data, job->slice.size) ||
-      !pm_socket_send(self->socket, job->llvm_options.data, job->llvm_options.size))
-    shutdown(self->socket, SHUT_WR);
+  pm_buffer_free(&slice);
 }
 
-static void collect(pm_pool *pool, pm_batch *batch, worker *self) {
-  pm_reply reply;
-  uint8_t *data = NULL;
-  if (pm_socket_receive(self->socket, &reply, sizeof reply))
-    data = PM_NEW(reply.is_error ? pool->arena : batch->results, uint8_t, reply.size + 1);
-  if (!data || !pm_socket_receive(self->socket, data, reply.size)) {
-    lose(pool, self);
-  } else if (reply.is_error) {
-    self->job->failure = (const char *)data;
-    reap(self); /* LLVM is in no known state after an error. */
-  } else {
-    self->job->result = (pm_bytes){data, reply.size};
-    if (batch->end)
-      batch->end(batch, self->job);
-    self->job = NULL;
-  }
-}
-
-static uint32_t processor_count(void) {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (uint32_t)CPU_COUNT(&allowed);
-}
-
-/* The first job is the largest, and the first worker's. */
-static uint32_t workers_wanted(const pm_pool *pool, pm_jobs jobs) {
-  size_t bytes = 0;
-  for (uint32_t i = 1; i < jobs.count; i++)
-    bytes += jobs.items[i]->bitcode.size;
-  uint32_t limit = pool->limit ? pool->limit : processor_count();
-  limit = PM_MIN(limit, jobs.count);
-  return (uint32_t)PM_MIN(limit, bytes / BYTES_WORTH_A_WORKER + 1);
+static int compare_smallest_first(const void *a, const void *b) {
+  return PM_COMPARE((*(const pm_link_module *const *)a)->bitcode.bytes.size,
+                    (*(const pm_link_module *const *)b)->bitcode.bytes.size);
 }
 
 static int compare_largest_first(const void *a, const void *b) {
-  return PM_COMPARE((*(pm_job *const *)b)->bitcode.size, (*(pm_job *const *)a)->bitcode.size);
+  return -compare_smallest_first(a, b);
 }
 
-void pm_pool_run(pm_pool *pool, pm_batch *batch) {
-  pm_jobs jobs = batch->jobs;
-  PM_SORT(jobs, compare_largest_first);
-  for (uint32_t wanted = workers_wanted(pool, jobs); pool->workers.count < wanted;)
-    PM_PUSH(pool->arena, pool->workers, (worker){0});
+pm_results pm_pool_run(pm_pool *pool, const pm_link_request *request, pm_job_kind kind, pm_job_maker *make,
+                       const void *user) {
+  uint32_t count = request->modules.count;
+  batch self = {pool,
+                request->modules.items,
+                {0},
+                kind,
+                make,
+                user,
+                {pm_checked(calloc((size_t)count + 1, sizeof(pm_result))), count}};
+  PM_EACH (module, request->modules)
+    if (module->bitcode.bytes.size)
+      PM_PUSH(request->arena, self.order, module);
   /* A lone worker scans the largest module last, and so still holds it when that is to be rewritten. */
-  bool is_reversed = pool->workers.count == 1 && jobs.count && jobs.items[0]->request.kind == PM_JOB_SCAN;
-  struct pollfd *waits = PM_NEW(pool->arena, struct pollfd, pool->workers.count);
-  for (uint32_t next = 0;;) {
-    bool is_busy = false;
-    for (uint32_t i = 0; i < pool->workers.count; i++) {
-      worker *each = &pool->workers.items[i];
-      for (; !each->job && next < jobs.count; next++) {
-        pm_job *job = jobs.items[is_reversed ? jobs.count - 1 - next : next];
-        if (!batch->begin || batch->begin(batch, job))
-          assign(pool, each, job);
-      }
-      waits[i] = (struct pollfd){.fd = each->job ? each->socket : -1, .events = POLLIN};
-      is_busy |= each->job != NULL;
-    }
-    if (!is_busy)
-      return;
-    bool knows_who = TEMP_FAILURE_RETRY(poll(waits, pool->workers.count, -1)) > 0;
-    for (uint32_t i = 0; i < pool->workers.count; i++)
-      if (pool->workers.items[i].job && (waits[i].revents || !knows_who))
-        collect(pool, batch, &pool->workers.items[i]);
-  }
-}
-
-void pm_pool_stop(pm_pool *pool) {
-  PM_EACH (each, pool->workers)
-    if (each->process)
-      reap(each);
-  pool->workers.count = 0;
+  PM_SORT(self.order,
+          pool->size == 1 && kind == PM_JOB_SCAN ? compare_smallest_first : compare_largest_first);
+  pm_threads_run(pool->size, self.order.count, run_job, &self);
+  return self.results;
 }

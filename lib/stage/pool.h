@@ -1,41 +1,44 @@
-/* Worker processes, which keep LLVM, its process-wide options and its fatal errors out of the linker. */
+/* Runs one job for each module: from the cache where it has the result, and else in a worker. Each worker has
+ * a thread of its own, which also prepares its jobs, hashes them and stores their results. */
 #pragma once
 
-#include "stage/job.h"
-#include "support/error.h"
-#include "support/install.h"
-#include "support/vector.h"
+#include "stage/cache.h"
+#include "stage/request.h"
 
-typedef struct pm_job {
-  pm_request request;
-  pm_bytes bitcode, slice, llvm_options;
-  pm_bytes result;
-  const char *failure; /* Why there is no result. */
-} pm_job;
+/* What a job left for its module. */
+typedef struct pm_result {
+  pm_cache_entry output; /* Empty for a module without bitcode. */
+  pm_key key;            /* Its name in the cache. */
+  char *failure;         /* Why there is no output, or NULL. */
+} pm_result;
 
-typedef PM_VECTOR(pm_job *) pm_jobs;
+typedef struct pm_results {
+  pm_result *items; /* By module. */
+  uint32_t count;
+} pm_results;
 
-/* Jobs, and what the pool calls as each starts and ends. Either may be NULL. */
-typedef struct pm_batch {
-  pm_jobs jobs;
-  pm_arena *results;
-  /* Fills in the request and the slice, which need last only until the next call. Returns false if the job
-   * needs no worker. */
-  bool (*begin)(struct pm_batch *batch, pm_job *job);
-  void (*end)(struct pm_batch *batch, const pm_job *job); /* A worker has given the job its result. */
-} pm_batch;
+void pm_results_free(pm_results *results);
 
-/* Set `arena` and `limit`; zero the rest. */
+/* Fails for the first module whose job did. */
+bool pm_results_check(const pm_results *results, const pm_link_request *request, pm_error *error);
+
 typedef struct pm_pool {
-  pm_arena *arena;
-  uint32_t limit; /* Of workers; 0 for one on each processor that the process may use. */
-  PM_VECTOR(struct pm_worker) workers;
+  pm_cache cache;
+  uint32_t size;
+  pm_worker *workers;
 } pm_pool;
 
-/* Gives each job a result or a failure, and reorders the list. Starts workers as they are needed. */
-void pm_pool_run(pm_pool *pool, pm_batch *batch);
+/* Opens the cache, if the options name one, and then hashes the modules. Workers start when they are needed.
+ */
+void pm_pool_open(pm_pool *pool, pm_link_request *request);
 
-/* Ends the workers. The pool can be used again. */
-void pm_pool_stop(pm_pool *pool);
+/* Ends the workers and prunes the cache. */
+void pm_pool_close(pm_pool *pool, const pm_link_request *request);
 
-const char *pm_worker_path(pm_arena *arena);
+/* Fills in the job of a module, which arrives with its bitcode, and may point it at `slice`. It is called on
+ * several threads at once. */
+typedef void pm_job_maker(const void *user, uint32_t module, pm_job *job, pm_buffer *slice);
+
+/* `make` is NULL for jobs that need nothing but their bitcode. */
+pm_results pm_pool_run(pm_pool *pool, const pm_link_request *request, pm_job_kind kind, pm_job_maker *make,
+                       const void *user);

@@ -33,14 +33,18 @@ void pm_buffer_text(pm_buffer *buffer, const char *text) {
   pm_buffer_append(buffer, text, strlen(text));
 }
 
-void pm_buffer_format(pm_buffer *buffer, const char *format, ...) {
+void pm_buffer_vformat(pm_buffer *buffer, const char *format, va_list arguments) {
   char *text;
-  va_list arguments;
-  va_start(arguments, format);
   int length = vasprintf(&text, format, arguments);
-  va_end(arguments);
   pm_buffer_append(buffer, pm_checked(length < 0 ? NULL : text), (size_t)length);
   free(text);
+}
+
+void pm_buffer_format(pm_buffer *buffer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  pm_buffer_vformat(buffer, format, arguments);
+  va_end(arguments);
 }
 
 void pm_buffer_uleb(pm_buffer *buffer, uint64_t value) {

@@ -1,6 +1,8 @@
 /* Writing and reading binary data. Fixed-width numbers are little-endian. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "profmend/base.h"
 
 typedef profmend_bytes pm_bytes;
@@ -18,6 +20,8 @@ uint8_t *pm_buffer_extend(pm_buffer *buffer, size_t size) __attribute__((returns
 void pm_buffer_append(pm_buffer *buffer, const void *data, size_t size);
 void pm_buffer_text(pm_buffer *buffer, const char *text); /* Without its zero byte. */
 void pm_buffer_format(pm_buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void pm_buffer_vformat(pm_buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 void pm_buffer_uleb(pm_buffer *buffer, uint64_t value);
 void pm_buffer_sleb(pm_buffer *buffer, int64_t value);
 void pm_buffer_u64(pm_buffer *buffer, uint64_t value);

@@ -19,15 +19,13 @@
 enum { MAPPING_LIMIT = 4096 };
 static atomic_int mapping_count;
 
-/* `expected` is the size, or 0 where that is unknown. */
-static bool read_stream(pm_file *file, int descriptor, size_t expected) {
+static bool read_stream(pm_file *file, int descriptor) {
   enum { STEP = 64 << 10 };
   pm_buffer buffer = {0};
   ssize_t got;
   do {
-    size_t step = !expected || buffer.size > expected ? STEP : expected + 1 - buffer.size;
-    got = TEMP_FAILURE_RETRY(read(descriptor, pm_buffer_extend(&buffer, step), step));
-    buffer.size -= step - (got < 0 ? 0 : (size_t)got);
+    got = TEMP_FAILURE_RETRY(read(descriptor, pm_buffer_extend(&buffer, STEP), STEP));
+    buffer.size -= STEP - (got < 0 ? 0 : (size_t)got);
   } while (got > 0 && buffer.size <= PM_FILE_SIZE_LIMIT);
   file->bytes = pm_buffer_bytes(&buffer);
   if (got > 0)
@@ -35,24 +33,45 @@ static bool read_stream(pm_file *file, int descriptor, size_t expected) {
   return got == 0;
 }
 
+bool pm_descriptor_read_at(int descriptor, uint64_t offset, void *data, size_t size) {
+  for (size_t done = 0; done < size;) {
+    ssize_t got =
+        TEMP_FAILURE_RETRY(pread(descriptor, (char *)data + done, size - done, (off_t)(offset + done)));
+    if (got == 0)
+      errno = ENODATA;
+    if (got <= 0)
+      return false;
+    done += (size_t)got;
+  }
+  return true;
+}
+
+bool pm_file_open_part(pm_file *file, int descriptor, uint64_t offset, size_t size) {
+  *file = (pm_file){0};
+  if (mapping_count >= MAPPING_LIMIT || !size) {
+    void *copy = pm_checked(malloc(size + 1));
+    file->bytes = (pm_bytes){copy, size};
+    return pm_descriptor_read_at(descriptor, offset, copy, size);
+  }
+  void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, (off_t)offset);
+  if (data == MAP_FAILED)
+    return false;
+  *file = (pm_file){{data, size}, true};
+  mapping_count++;
+  return true;
+}
+
 static bool read_descriptor(pm_file *file, int descriptor) {
   struct stat status;
   if (fstat(descriptor, &status))
     return false;
   if (!S_ISREG(status.st_mode) || !status.st_size)
-    return read_stream(file, descriptor, 0);
+    return read_stream(file, descriptor);
   if ((uint64_t)status.st_size > PM_FILE_SIZE_LIMIT) {
     errno = EFBIG;
     return false;
   }
-  if (mapping_count >= MAPPING_LIMIT)
-    return read_stream(file, descriptor, (size_t)status.st_size);
-  void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (data == MAP_FAILED)
-    return false;
-  *file = (pm_file){{data, (size_t)status.st_size}, true};
-  mapping_count++;
-  return true;
+  return pm_file_open_part(file, descriptor, 0, (size_t)status.st_size);
 }
 
 bool pm_file_open(pm_file *file, const char *path, pm_error *error) {

@@ -1,11 +1,13 @@
 #include "support/folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *pm_folder_make_temporary(pm_arena *arena, pm_error *error) {
   const char *parent = getenv("TMPDIR");
@@ -16,6 +18,18 @@ const char *pm_folder_make_temporary(pm_arena *arena, pm_error *error) {
     pm_fail(error, "%s: cannot make a temporary folder: %s. Set TMPDIR to another place", parent,
             strerror(errno));
   return path;
+}
+
+int pm_folder_open_unnamed_file(pm_error *error) {
+  pm_arena *arena = pm_arena_new();
+  const char *folder = pm_folder_make_temporary(arena, error);
+  int descriptor =
+      folder ? open(pm_arena_format(arena, "%s/file", folder), O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+  if (folder && descriptor < 0)
+    pm_fail(error, "%s: cannot write: %s", folder, strerror(errno));
+  pm_folder_remove(folder);
+  pm_arena_free(arena);
+  return descriptor;
 }
 
 void pm_folder_make_parents(pm_arena *arena, const char *path) {

@@ -21,6 +21,8 @@ pid_t pm_process_start(const char *const *arguments, pm_launch launch, pm_error 
                                      flags, 0600);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, launch.log, flags, 0600);
   }
+  for (size_t i = 0; i < launch.redirection_count; i++)
+    posix_spawn_file_actions_adddup2(&actions, launch.redirections[i].from, launch.redirections[i].to);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   if (launch.mask)
@@ -28,7 +30,8 @@ pid_t pm_process_start(const char *const *arguments, pm_launch launch, pm_error 
   posix_spawnattr_setflags(&attributes, (short)((launch.mask ? POSIX_SPAWN_SETSIGMASK : 0) |
                                                 (launch.is_apart ? POSIX_SPAWN_SETPGROUP : 0)));
   pid_t process;
-  int cause = posix_spawnp(&process, *arguments, &actions, &attributes, (char *const *)arguments, environ);
+  int cause = posix_spawnp(&process, *arguments, &actions, &attributes, (char *const *)arguments,
+                           launch.environment ? (char *const *)launch.environment : environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return cause ? pm_fail(error, "cannot start %s: %s", *arguments, strerror(cause)) : process;
@@ -51,13 +54,15 @@ bool pm_process_check(const char *name, int status, const char *log, pm_error *e
   return false;
 }
 
-bool pm_process_run(const char *const *arguments, pm_launch launch, pm_error *error) {
-  pid_t process = pm_process_start(arguments, launch, error);
-  if (!process)
-    return false;
+int pm_process_wait(pid_t process) {
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
-  return pm_process_check(*arguments, status, launch.log, error);
+  return status;
+}
+
+bool pm_process_run(const char *const *arguments, pm_launch launch, pm_error *error) {
+  pid_t process = pm_process_start(arguments, launch, error);
+  return process && pm_process_check(*arguments, pm_process_wait(process), launch.log, error);
 }
 
 int pm_process_exit_status(int status) {

@@ -6,9 +6,17 @@
 
 #include "support/error.h"
 
-/* A zeroed one passes on the streams, the process group and the signal mask. */
+/* A descriptor of ours, and the number that the new process has it under. */
+typedef struct pm_redirection {
+  int from, to;
+} pm_redirection;
+
+/* A zeroed one passes on the streams, the environment, the process group and the signal mask. */
 typedef struct pm_launch {
   const char *output, *log; /* Files for standard output and error. With a log, there is no standard input. */
+  const pm_redirection *redirections; /* Made in order. */
+  size_t redirection_count;
+  const char *const *environment;
   const sigset_t *mask;
   bool is_apart; /* In a process group of its own, out of reach of Ctrl-C. */
 } pm_launch;
@@ -18,6 +26,9 @@ pid_t pm_process_start(const char *const *arguments, pm_launch launch, pm_error 
 
 /* Fails, quoting the end of the log if there is one, unless `status` from waitpid means success. */
 bool pm_process_check(const char *name, int status, const char *log, pm_error *error);
+
+/* Waits for the process to end, and returns its status from waitpid. */
+int pm_process_wait(pid_t process);
 
 /* Starts, waits and checks. */
 bool pm_process_run(const char *const *arguments, pm_launch launch, pm_error *error);

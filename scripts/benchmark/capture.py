@@ -15,6 +15,7 @@ _COMPILER = r"""#!/bin/sh
 previous= output= source=
 for word; do
   [ "$previous" != -o ] || output=$word
+  [ "$previous" != -MF ] || : >"$word"
   case $word in *.c | *.cc | *.cpp) source=${word##*/} ;; esac
   previous=$word
 done

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "backend/llvm_options.h"
 #include "preinline/sites.h"
 #include "profile/edit.h"
 #include "profile/io.h"
-#include "stage/llvm_options.h"
 #include "support/count.h"
 
 static const char *child_fault(const pm_profile *fitted, const pm_definition *callee, const pm_cost *call,

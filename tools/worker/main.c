@@ -1,5 +1,7 @@
 /* The one process of profmend that loads LLVM. It scans and rewrites modules for the library that started
  * it, one at a time. */
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,16 +10,17 @@
 #include "ir/scan.h"
 #include "profile/io.h"
 #include "shape/store.h"
+#include "stage/job.h"
+#include "support/file.h"
 
-static void reply(bool is_error, const void *data, size_t size) {
-  pm_reply header = {is_error, size};
+static void reply(pm_reply header, const char *cause) {
   if (!pm_socket_send(PM_WORKER_SOCKET, &header, sizeof header) ||
-      !pm_socket_send(PM_WORKER_SOCKET, data, size))
+      !pm_socket_send(PM_WORKER_SOCKET, cause, strlen(cause)))
     _exit(EXIT_FAILURE);
 }
 
 static _Noreturn void give_up(const char *cause) {
-  reply(true, cause, strlen(cause));
+  reply((pm_reply){true, strlen(cause)}, cause);
   _exit(EXIT_FAILURE);
 }
 
@@ -61,30 +64,51 @@ static bool scan(held *last, pm_names *names, const pm_bitcode *bitcode, pm_buff
   return true;
 }
 
-static bool apply(held *last, const pm_request *request, const pm_llvm_options *options,
+static bool apply(held *last, const pm_rewriting *rewriting, const pm_llvm_options *options,
                   const pm_profile *slice, const pm_bitcode *bitcode, pm_buffer *out, pm_error *error) {
   bool ok = true;
   for (uint32_t i = 0; ok && i < bitcode->count; i++) {
-    ok = hold(last, bitcode, i, error) && pm_module_apply(&last->module, slice, request, options, error) &&
+    ok = hold(last, bitcode, i, error) && pm_module_apply(&last->module, slice, rewriting, options, error) &&
          pm_module_write(&last->module, bitcode->count == 1, out, error);
     last->is_untouched = false;
   }
   return ok;
 }
 
-static bool work(held *last, pm_arena *arena, const pm_request *request, pm_buffer *out, pm_error *error) {
-  pm_bytes file = receive(arena, request->bitcode_size), slice_file = receive(arena, request->slice_size);
+/* A result must not be cached under the hash of what the file held earlier. */
+static bool read_bitcode(pm_arena *arena, const char *path, const pm_job_header *job, pm_bytes *bytes,
+                         pm_error *error) {
+  uint8_t *data = PM_NEW(arena, uint8_t, job->bitcode_size);
+  *bytes = (pm_bytes){data, job->bitcode_size};
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  bool ok = (descriptor >= 0 && pm_descriptor_read_at(descriptor, job->bitcode_offset, data, bytes->size)) ||
+            pm_fail(error, "cannot read: %s", strerror(errno));
+  if (descriptor >= 0)
+    close(descriptor);
+  return ok && (XXH128_isEqual(job->content, (pm_key){0}) ||
+                XXH128_isEqual(job->content, pm_key_of(*bytes)) || pm_fail(error, "changed during the link"));
+}
+
+static bool write_result(const pm_job_header *job, pm_bytes result, pm_error *error) {
+  return (lseek(PM_WORKER_SPOOL, (off_t)job->result_offset, SEEK_SET) >= 0 &&
+          pm_descriptor_write(PM_WORKER_SPOOL, result)) ||
+         pm_fail(error, "cannot write a temporary file: %s", strerror(errno));
+}
+
+static bool work(held *last, pm_arena *arena, const pm_job_header *job, pm_buffer *out, pm_error *error) {
+  const char *path = (const char *)receive(arena, job->path_size).data;
+  pm_bytes file, slice_file = receive(arena, job->slice_size);
   pm_llvm_options options = {0};
-  for (pm_cursor cursor = pm_cursor_over(receive(arena, request->options_size)); cursor.left;)
+  for (pm_cursor cursor = pm_cursor_over(receive(arena, job->options_size)); cursor.left;)
     PM_PUSH(arena, options, pm_cursor_string(&cursor));
   pm_names names = {.arena = arena};
   pm_bitcode bitcode;
-  if (!pm_bitcode_split(file, &bitcode, error))
+  if (!read_bitcode(arena, path, job, &file, error) || !pm_bitcode_split(file, &bitcode, error))
     return false;
-  if (request->kind == PM_JOB_SCAN)
+  if (job->kind == PM_JOB_SCAN)
     return scan(last, &names, &bitcode, out, error);
   const pm_profile *slice = slice_file.size ? pm_profile_parse(arena, &names, slice_file, error) : NULL;
-  return (slice || !slice_file.size) && apply(last, request, &options, slice, &bitcode, out, error);
+  return (slice || !slice_file.size) && apply(last, &job->rewriting, &options, slice, &bitcode, out, error);
 }
 
 int main(void) {
@@ -93,18 +117,18 @@ int main(void) {
     fputs("profmend-worker is started by profmend. See `profmend --help`.\n", stderr);
     return EXIT_FAILURE;
   }
-  closefrom(PM_WORKER_SOCKET + 1);
+  closefrom(PM_WORKER_SPOOL + 1);
   pm_llvm_on_fatal_error(on_fatal_error);
   pm_error error;
   if (!pm_llvm_start(&error))
     give_up(error.message);
   held last = {0};
-  for (pm_request request; pm_socket_receive(PM_WORKER_SOCKET, &request, sizeof request);) {
+  for (pm_job_header job; pm_socket_receive(PM_WORKER_SOCKET, &job, sizeof job);) {
     pm_arena *arena = pm_arena_new();
     pm_buffer out = {0};
-    if (!work(&last, arena, &request, &out, &error))
+    if (!work(&last, arena, &job, &out, &error) || !write_result(&job, pm_buffer_bytes(&out), &error))
       give_up(error.message);
-    reply(false, out.data, out.size);
+    reply((pm_reply){false, out.size}, "");
     pm_buffer_free(&out);
     pm_arena_free(arena);
   }

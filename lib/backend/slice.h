@@ -9,7 +9,7 @@
 
 #include "profile/profile.h"
 #include "shape/program.h"
-#include "stage/key.h"
+#include "support/key.h"
 
 #define PM_VIEWS_ROOT "profmend.views"
 
@@ -24,8 +24,8 @@ typedef struct pm_slicer pm_slicer;
 pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_program *program);
 
 /* Appends the slice, and returns a digest of all that the module's backend can read from the whole profile
- * on the module's account. */
-pm_key pm_slicer_cut(pm_slicer *slicer, const pm_scan *scan, pm_buffer *out);
+ * on the module's account. Several threads may cut at once. */
+pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out);
 
 /* Appends the whole profile in the form that backends read. */
 void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out);

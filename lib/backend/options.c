@@ -1,13 +1,13 @@
-#include "stage/backends.h"
+#include "backend/options.h"
 
-pm_backend_options pm_backend_options_for(bool has_profile, bool is_preinlined, pm_fs_encoding encoding) {
+pm_backend_options pm_backend_options_for(pm_backend_facts facts) {
   pm_backend_options options = {{0}};
   const char **next = options.list;
-  if (encoding != PM_FS_NONE)
+  if (facts.fs_encoding != PM_FS_NONE)
     *next++ = "-enable-fs-discriminator";
-  if (encoding == PM_FS_COUNTED)
+  if (facts.fs_encoding == PM_FS_COUNTED)
     *next++ = "-improved-fs-discriminator";
-  if (!has_profile)
+  if (!facts.has_profile)
     return options;
   /* The profile is fresh now. What LLVM would pair or reject on top of that is wrong. */
   *next++ = "-salvage-stale-profile=false";
@@ -20,7 +20,7 @@ pm_backend_options pm_backend_options_for(bool has_profile, bool is_preinlined, 
   *next++ = "-profile-sample-block-accurate";
   /* The pre-inliner has weighed each hot call against its size. Under its own limit of 3000, LLVM's later
    * inliner would take most of those that were refused. */
-  if (is_preinlined)
+  if (facts.is_preinlined)
     *next++ = "-hot-callsite-threshold=1000";
   /* Fitting left only contexts that are small enough. Their code has grown by the compiler's inlining, past
    * LLVM's limit of 3000, and a context that is refused loses its samples. */

@@ -1,4 +1,4 @@
-#include "stage/llvm_options.h"
+#include "backend/llvm_options.h"
 
 #include <fnmatch.h>
 #include <string.h>

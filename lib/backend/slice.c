@@ -1,4 +1,4 @@
-#include "stage/slice.h"
+#include "backend/slice.h"
 
 #include "preinline/sites.h"
 #include "profile/edit.h"
@@ -94,13 +94,13 @@ pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_pr
 
 /* A profile with no functions. LLVM is told to keep `.__uniq.` suffixes whichever names it gets, and it
  * inlines by other rules when there is a symbol list at all. */
-static pm_profile *start_like(pm_arena *arena, const pm_profile *whole) {
+static pm_profile *start_like(pm_arena *arena, const pm_profile *whole, const pm_name *views) {
   pm_profile *part = pm_profile_new(arena, whole->names, whole->kind);
   part->kind.has_unique_names = true;
   part->kind.has_md5_names = false;
   part->summary = whole->summary;
   if (whole->symbols.count)
-    PM_PUSH(arena, part->symbols, views_name(whole->names));
+    PM_PUSH(arena, part->symbols, views);
   return part;
 }
 
@@ -146,9 +146,9 @@ static int compare_definitions(const void *a, const void *b) {
   return by_name ? by_name : PM_COMPARE(left->symbol->guid, right->symbol->guid);
 }
 
-pm_key pm_slicer_cut(pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
+pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
   pm_arena *scratch = pm_arena_new();
-  pm_profile *slice = start_like(scratch, slicer->profile);
+  pm_profile *slice = start_like(scratch, slicer->profile, slicer->views_name);
   pm_context *views = pm_profile_add(slice, slicer->views_name);
   PM_VECTOR(pm_definition) definitions = {0};
   PM_EACH (definition, scan->definitions)
@@ -176,7 +176,7 @@ pm_key pm_slicer_cut(pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
 
 /* The symbol list stays out: apply has already given cold functions their entry count. */
 void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out) {
-  pm_profile *whole = start_like(slicer->arena, slicer->profile);
+  pm_profile *whole = start_like(slicer->arena, slicer->profile, slicer->views_name);
   PM_EACH (root, slicer->profile->roots)
     add_roots(whole, pm_program_find(slicer->program, (*root)->name), *root);
   pm_profile_write(whole, PM_FORMAT_EXTBINARY, out);
@@ -199,7 +199,7 @@ bool pm_is_slice(const pm_profile *profile) {
 pm_profile *pm_slice_join(pm_profile *joined, const pm_profile *slice) {
   const pm_name *views = views_name(slice->names);
   if (!joined)
-    joined = start_like(slice->arena, slice);
+    joined = start_like(slice->arena, slice, views);
   PM_EACH (root, slice->roots) {
     pm_context *copy = pm_profile_add(joined, (*root)->name);
     if ((*root)->name != views)
