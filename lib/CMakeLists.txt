@@ -10,7 +10,7 @@ target_link_libraries(profmend_support PUBLIC PkgConfig::SUPPORT Threads::Thread
 
 # Everything but lib/ir, so that only the worker process loads LLVM.
 file(GLOB sources CONFIGURE_DEPENDS
-     names/*.c profile/*.c shape/*.c match/*.c preinline/*.c backend/*.c bitcode/*.c elf/*.c report/*.c
+     names/*.c profile/*.c shape/*.c match/*.c preinline/*.c backend/*.c count/*.c merge/*.c bitcode/*.c elf/*.c report/*.c
      record/*.c stage/*.c)
 add_library(profmend_core STATIC ${sources})
 target_link_libraries(profmend_core PUBLIC profmend_support PkgConfig::CORE ${IBERTY_LIBRARY} m)
@@ -23,6 +23,13 @@ target_link_options(profmend PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOU
 set_target_properties(profmend PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C)
 install(TARGETS profmend LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/profmend DESTINATION include)
+
+# Writes a text as the items of a C array, for a source of this folder to include.
+function(profmend_embed output text)
+  string(HEX "${text}" hex)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
+  file(CONFIGURE OUTPUT ${output} CONTENT "${bytes}\n")
+endfunction()
 
 add_subdirectory(ir)
 add_subdirectory(report)

@@ -11,7 +11,7 @@ BUILD=${PROFMEND_BUILD:-$ROOT/build}
 BUILD_PACKAGES=(
   gcc g++ cmake ninja-build pkg-config help2man binutils binutils-dev
   libelf-dev libiberty-dev libjansson-dev libmd-dev libxxhash-dev libzstd-dev zlib1g-dev
-  libcmocka-dev libzydis-dev
+  libcmocka-dev libzydis-dev libmimalloc2.0
   "llvm-$LLVM-dev" "llvm-$LLVM-linker-tools" "clang-$LLVM" "lld-$LLVM"
 )
 

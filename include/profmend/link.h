@@ -59,7 +59,9 @@ void profmend_link_note_native(profmend_link *link, const char *symbol);
  * the results below. */
 bool profmend_link_run(profmend_link *link, profmend_error *error);
 
-/* A module's rewritten bitcode, with the same symbols; empty when the original is to be linked. */
+/* A module's rewritten bitcode; empty when the original is to be linked. It defines the same symbols, and
+ * under the option "count" also hidden ones with this prefix. */
+#define PROFMEND_COUNTING_PREFIX "__profmend_"
 profmend_bytes profmend_link_bitcode(const profmend_link *link, size_t module);
 
 /* Frees the rewritten bitcode, once the caller has written it out. */

@@ -4,6 +4,10 @@
 
 #include "profmend/base.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct profmend_profile profmend_profile;
 
 /* Reads text, ExtBinary or raw binary. */
@@ -32,5 +36,9 @@ bool profmend_profile_save(const profmend_profile *profile, const char *path, pr
 const char *profmend_profile_describe(profmend_profile *profile, size_t top);
 const char *profmend_profile_describe_function(profmend_profile *profile, const char *name,
                                                profmend_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -47,7 +47,7 @@ bool pm_request_has_thinlto_cache(const pm_request *request) {
 bool pm_request_may_rewrite(const pm_request *request) {
   bool may_rewrite = pm_request_has_profile(request);
   PM_EACH (option, request->stage_options)
-    may_rewrite |= pm_after(*option, "flow-sensitive") != NULL;
+    may_rewrite |= pm_after(*option, "flow-sensitive") || pm_after(*option, "count");
   return may_rewrite;
 }
 

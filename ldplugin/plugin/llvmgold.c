@@ -108,10 +108,11 @@ static enum ld_plugin_status get_symbols(const void *handle, int count, struct l
           *pm_map_slot(proxy.arena, &by_key, symbol_key(symbol)) = symbol;
       known = pm_map_get(&by_key, symbol_key(&symbols[i]));
     }
-    if (!known && pm_symbol_is_defined(&symbols[i]))
+    bool is_defined = pm_symbol_is_defined(&symbols[i]);
+    if (!known && is_defined && !pm_after(symbols[i].name, PROFMEND_COUNTING_PREFIX))
       return message(LDPL_FATAL, "%s: profmend's rewrite defines the new symbol %s", claim->member.label,
                      symbols[i].name);
-    symbols[i].resolution = known ? known->resolution : LDPR_UNDEF;
+    symbols[i].resolution = known ? known->resolution : is_defined ? LDPR_PREVAILING_DEF : LDPR_UNDEF;
   }
   return LDPS_OK;
 }

@@ -153,6 +153,7 @@ static bool add_backend_profile(pm_words *options, pm_error *error) {
   __typeof__(&profmend_preload_serve) serve = dlsym(RTLD_DEFAULT, "profmend_preload_serve");
   if (serve)
     serve(descriptor);
+  PM_PUSH(plugin.arena, *options, "disable-verify");
   PM_PUSH(plugin.arena, *options,
           pm_arena_format(plugin.arena, "sample-profile=%s", serve ? "-" : path_of(descriptor)));
   return true;

@@ -90,6 +90,9 @@ static bool prepare(route *way, pm_error *error) {
     PM_PUSH(line->arena, *arguments, "--color-diagnostics");
   for (const char *const *option = profmend_link_llvm_options(way->link); *option; option++)
     PM_WORDS_ADD(line->arena, arguments, "-mllvm", *option);
+  way->run.runs_backends = profmend_link_backend_profile(way->link).size;
+  if (way->run.runs_backends)
+    PM_PUSH(line->arena, *arguments, "--disable-verify");
   if (!add_shapes(way, error) || !add_backend_profile(way, error) ||
       !pm_stand_ins_write(&way->stand_ins, way->link, &way->scratch, arguments, error))
     return false;

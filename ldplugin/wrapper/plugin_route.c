@@ -51,6 +51,7 @@ bool pm_link_with_plugin(const pm_line *line, const pm_linker *linker, profmend_
                 .arguments = make_arguments(line, receipt),
                 .needs_response_file = line->had_response_file,
                 .loads_plugin = true,
+                .runs_backends = pm_request_has_profile(&line->request),
                 .serves_profile = pm_request_has_thinlto_cache(&line->request)};
   pm_words paths = {0};
   bool ok = pm_scratch_run(&scratch, &run, error) &&

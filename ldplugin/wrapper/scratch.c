@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,6 +13,7 @@
 #include "preload/preload.h"
 #include "support/file.h"
 #include "support/folder.h"
+#include "support/process.h"
 
 static const int deferred_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
 static struct sigaction previous_actions[PM_LENGTH(deferred_signals)];
@@ -111,19 +111,24 @@ static const char *join(pm_arena *arena, const char *first, const char *second) 
   return first && second ? pm_arena_format(arena, "%s:%s", first, second) : first ? first : second;
 }
 
+/* LLVM's backends spend a tenth of their time in glibc's malloc, and mimalloc saves most of that. An
+ * allocator that the user preloads, or that is linked into the linker, comes first and wins. */
+static const char *allocator_for(const pm_run *run) {
+  return run->runs_backends && !access(PROFMEND_ALLOCATOR, R_OK) ? PROFMEND_ALLOCATOR : NULL;
+}
+
 /* LD_PRELOAD cannot name a path with a space or colon in it, so the library goes by its descriptor. */
 static pm_words make_environment(const pm_scratch *scratch, const pm_run *run, int library) {
   pm_arena *arena = scratch->arena;
   pm_words variables = {0};
-  const char *preloads =
-      join(arena, getenv("LD_PRELOAD"), library < 0 ? NULL : descriptor_path(arena, library));
+  const char *preloads = join(arena, join(arena, getenv("LD_PRELOAD"), allocator_for(run)),
+                              library < 0 ? NULL : descriptor_path(arena, library));
 #ifdef PROFMEND_SANITIZER_RUNTIME
   if (run->loads_plugin) {
     preloads = join(arena, PROFMEND_SANITIZER_RUNTIME, preloads);
     PM_PUSH(arena, variables, "ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0"); /* LLVM sets its own stack. */
   }
 #endif
-  (void)run;
   PM_PUSH(arena, variables, pm_arena_format(arena, "TMPDIR=%s", scratch->path));
   if (preloads)
     PM_PUSH(arena, variables, pm_arena_format(arena, "LD_PRELOAD=%s", preloads));
@@ -134,10 +139,10 @@ static pm_words make_environment(const pm_scratch *scratch, const pm_run *run, i
   return variables;
 }
 
-static int start_capture(posix_spawn_file_actions_t *actions, int stream) {
+static int start_capture(pm_redirection *redirections, size_t *count, int stream) {
   int descriptor = memfd_create("captured", MFD_CLOEXEC);
   if (descriptor >= 0)
-    posix_spawn_file_actions_adddup2(actions, descriptor, stream);
+    redirections[(*count)++] = (pm_redirection){descriptor, stream};
   return descriptor;
 }
 
@@ -177,19 +182,16 @@ bool pm_scratch_run(const pm_scratch *scratch, pm_run *run, pm_error *error) {
     return false;
   PM_WORDS_ADD(arena, &command, run->last_argument, NULL);
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  int output = run->is_captured ? start_capture(&actions, STDOUT_FILENO) : -1;
-  int errors = run->is_captured ? start_capture(&actions, STDERR_FILENO) : -1;
+  pm_redirection redirections[2];
+  pm_launch launch = {.redirections = redirections};
+  int output = run->is_captured ? start_capture(redirections, &launch.redirection_count, STDOUT_FILENO) : -1;
+  int errors = run->is_captured ? start_capture(redirections, &launch.redirection_count, STDERR_FILENO) : -1;
   int library = run->serves_profile ? open(pm_own_library(arena, "profmend/preload.so"), O_RDONLY) : -1;
-  pid_t child;
-  int cause = posix_spawn(&child, run->program, &actions, NULL, (char **)command.items,
-                          (char **)make_environment(scratch, run, library).items);
-  posix_spawn_file_actions_destroy(&actions);
+  launch.environment = make_environment(scratch, run, library).items;
+  pid_t child = pm_process_start(command.items, launch, error);
   if (library >= 0)
     close(library);
-  bool ok = cause ? pm_fail(error, "%s: cannot run: %s", run->program, strerror(cause))
-                  : wait_for(child, run, error);
+  bool ok = child && wait_for(child, run, error);
   end_capture(output, &run->output);
   end_capture(errors, &run->errors);
   return ok;

@@ -31,6 +31,7 @@ typedef struct pm_run {
   bool needs_response_file;
   const char *last_argument; /* Stays out of the response file. */
   bool loads_plugin;
+  bool runs_backends;  /* On rewritten bitcode. */
   bool serves_profile; /* Preload the library that serves the profile on standard input. */
   bool is_captured;    /* Fill in `output` and `errors`, which the caller frees. */
   pm_buffer output, errors;

@@ -22,6 +22,12 @@ static inline pm_rewriting pm_rewriting_new(pm_key digest, pm_fs_encoding encodi
                         forgets_promotions};
 }
 
+/* The size, in instructions, of the largest function that is imported for a hot call. LLVM's inliner takes
+ * none that is larger. */
+static inline uint32_t pm_backend_hot_import_limit(bool is_preinlined) {
+  return is_preinlined ? 320 : 1000;
+}
+
 /* What the options of the backends depend on. */
 typedef struct pm_backend_facts {
   bool has_profile, is_preinlined;
@@ -30,7 +36,7 @@ typedef struct pm_backend_facts {
 
 /* The LLVM options under which rewritten modules are to be compiled, ending in NULL. */
 typedef struct pm_backend_options {
-  const char *list[12];
+  const char *list[20];
 } pm_backend_options;
 
 pm_backend_options pm_backend_options_for(pm_backend_facts facts);

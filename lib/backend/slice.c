@@ -1,5 +1,6 @@
 #include "backend/slice.h"
 
+#include "backend/options.h"
 #include "preinline/sites.h"
 #include "profile/edit.h"
 #include "profile/io.h"
@@ -116,6 +117,23 @@ static void add_roots(pm_profile *into, const pm_function *function, const pm_co
   }
 }
 
+static void list_large_callees(const pm_slicer *self, pm_profile *slice, pm_context *views,
+                               const pm_context *host) {
+  PM_EACH (child, host->children) {
+    PM_EACH (record, (*child)->records)
+      PM_EACH (target, record->targets) {
+        const pm_function *callee = pm_program_find(self->program, target->name);
+        if (callee && callee->definition &&
+            callee->definition->body->size > pm_backend_hot_import_limit(slice->kind.is_preinlined))
+          pm_record_add(
+              slice->arena,
+              pm_records_add(slice->arena, &views->records, (pm_location){PM_VIEW_LARGE_CALLEES, 0}),
+              target->name);
+      }
+    list_large_callees(self, slice, views, *child);
+  }
+}
+
 static void add_definition(const pm_slicer *self, pm_profile *slice, const pm_definition *definition) {
   const pm_name *name = definition->body->name;
   const pm_function *function = pm_program_find(self->program, name);
@@ -127,6 +145,7 @@ static void add_definition(const pm_slicer *self, pm_profile *slice, const pm_de
   if (!root)
     return;
   add_roots(slice, function, root);
+  list_large_callees(self, slice, views, root);
   pm_context *base = pm_context_add(slice->arena, views, (pm_location){PM_VIEW_BASE, 0}, name);
   *base = (pm_context){.name = name, .site = base->site, .head = root->head};
   add_to_view(slice->arena, self->profile, base, root,
@@ -174,9 +193,11 @@ pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *ou
   return digest;
 }
 
-/* The symbol list stays out: apply has already given cold functions their entry count. */
+/* The symbol list stays out: apply has already given cold functions their entry count. Every backend reads
+ * the whole table of names, and would hash each that was not a GUID already. */
 void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out) {
   pm_profile *whole = start_like(slicer->arena, slicer->profile, slicer->views_name);
+  whole->kind.has_md5_names = true;
   PM_EACH (root, slicer->profile->roots)
     add_roots(whole, pm_program_find(slicer->program, (*root)->name), *root);
   pm_profile_write(whole, PM_FORMAT_EXTBINARY, out);
@@ -190,6 +211,13 @@ const pm_context *pm_slice_view(const pm_profile *slice, const pm_name *function
   if (head)
     found->head = head->count;
   return found;
+}
+
+bool pm_slice_is_large_callee(const pm_profile *slice, const pm_name *callee) {
+  const pm_context *views = pm_profile_find(slice, views_name(slice->names));
+  const pm_record *large =
+      views ? pm_records_find(&views->records, (pm_location){PM_VIEW_LARGE_CALLEES, 0}) : NULL;
+  return large && pm_record_find(large, callee);
 }
 
 bool pm_is_slice(const pm_profile *profile) {

@@ -15,8 +15,9 @@
 
 /* The offset of a view's site. */
 typedef enum pm_view {
-  PM_VIEW_BASE, /* The function's root. */
-  PM_VIEW_ALL,  /* The sum of all its contexts. Present only if it has one besides the root. */
+  PM_VIEW_BASE,          /* The function's root. */
+  PM_VIEW_ALL,           /* The sum of all its contexts. Present only if it has one besides the root. */
+  PM_VIEW_LARGE_CALLEES, /* No view: a record whose targets are the callees that are too large to import. */
 } pm_view;
 
 typedef struct pm_slicer pm_slicer;
@@ -32,6 +33,9 @@ void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out);
 
 /* A function's view in a slice that was read back, or NULL. */
 const pm_context *pm_slice_view(const pm_profile *slice, const pm_name *function, pm_view view);
+
+/* Whether a function that the slice's contexts call is too large for LLVM's inliner. */
+bool pm_slice_is_large_callee(const pm_profile *slice, const pm_name *callee);
 
 bool pm_is_slice(const pm_profile *profile);
 

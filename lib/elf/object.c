@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "elf/identity.h"
 #include "elf/old_shapes.h"
 #include "elf/sections.h"
 
@@ -25,12 +26,7 @@ profmend_bytes profmend_object_bitcode(profmend_bytes object) {
 }
 
 bool profmend_object_has_probes(profmend_bytes object) {
-  Elf *elf = pm_elf_open(object);
-  GElf_Shdr header;
-  bool has_probes = elf && (pm_elf_find(elf, ".pseudo_probe_desc", NULL, &header) ||
-                            pm_elf_find(elf, ".pseudo_probe", NULL, &header));
-  elf_end(elf);
-  return has_probes;
+  return pm_elf_has_section(object, ".pseudo_probe_desc") || pm_elf_has_section(object, ".pseudo_probe");
 }
 
 bool profmend_object_is_native(profmend_bytes object) {

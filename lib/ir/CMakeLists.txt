@@ -1,6 +1,13 @@
 find_library(PROFMEND_LLVM_LIBRARY NAMES LLVM-${PROFMEND_LLVM_MAJOR} LLVM HINTS ${PROFMEND_LLVM_LIBDIR} REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c counting/*.c)
 add_library(profmend_ir STATIC ${sources})
 target_include_directories(profmend_ir SYSTEM PUBLIC ${PROFMEND_LLVM_INCLUDEDIR})
 target_link_libraries(profmend_ir PUBLIC profmend_core ${PROFMEND_LLVM_LIBRARY})
+
+foreach(name module.ll runtime.ll)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS counting/${name})
+  file(READ counting/${name} text)
+  profmend_embed(${name}.inc "${text}")
+endforeach()
+target_include_directories(profmend_ir PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

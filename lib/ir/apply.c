@@ -17,6 +17,7 @@
 
 #include "backend/slice.h"
 #include "ir/copies.h"
+#include "ir/descriptors.h"
 #include "ir/encoding.h"
 #include "ir/hints.h"
 #include "ir/imports.h"
@@ -26,11 +27,7 @@
 #include "ir/promotion.h"
 #include "ir/summary.h"
 
-static const char descriptors_key[] = "llvm.pseudo_probe_desc";
 static const char mismatch_attribute[] = "profile-checksum-mismatch";
-
-/* The operands of a descriptor. */
-enum { DESCRIPTOR_GUID, DESCRIPTOR_CHECKSUM };
 
 /* A function with samples, between the steps before the loader and those after it. */
 typedef struct sampled {
@@ -60,17 +57,6 @@ static void set_attribute(LLVMValueRef function, const char *name, const char *v
       LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value, (unsigned)strlen(value)));
 }
 
-/* LLVM believes the first for a GUID. */
-static void read_descriptors(applier *self) {
-  pm_values descriptors = pm_named_node_operands(self->arena, self->module->ir, descriptors_key);
-  PM_EACH (descriptor, descriptors) {
-    uint64_t guid = pm_operand_integer(pm_node_operands(self->arena, *descriptor), DESCRIPTOR_GUID);
-    void **slot = pm_map_slot(self->arena, &self->descriptors, guid);
-    if (!*slot)
-      *slot = *descriptor;
-  }
-}
-
 static bool is_indirect_call(LLVMValueRef instruction) {
   return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
          !LLVMIsAFunction(LLVMGetCalledValue(instruction));
@@ -98,8 +84,7 @@ static bool fits(const applier *self, const pm_context *view) {
   LLVMValueRef descriptor = pm_map_get(&self->descriptors, view->name->guid);
   return self->frames.has_probes == self->slice->kind.has_probes &&
          (!self->frames.has_probes ||
-          (descriptor && pm_operand_integer(pm_node_operands(self->arena, descriptor), DESCRIPTOR_CHECKSUM) ==
-                             view->checksum));
+          (descriptor && pm_descriptor_checksum(self->arena, descriptor) == view->checksum));
 }
 
 /* A binary has one descriptor for each name, and it may well be this one. LLVM would then refuse the profile
@@ -107,9 +92,7 @@ static bool fits(const applier *self, const pm_context *view) {
 static void correct_descriptor(const applier *self, const pm_context *view) {
   LLVMValueRef descriptor = pm_map_get(&self->descriptors, view->name->guid);
   if (descriptor && self->slice->kind.has_probes)
-    LLVMReplaceMDNodeOperandWith(descriptor, DESCRIPTOR_CHECKSUM,
-                                 LLVMValueAsMetadata(LLVMConstInt(
-                                     LLVMInt64TypeInContext(self->module->context), view->checksum, false)));
+    pm_descriptor_set_checksum(self->module->context, descriptor, view->checksum);
 }
 
 /* By default the loader cuts a symbol at its first dot. It would take `f.omp_outlined` and `f.avx2.0` for
@@ -170,17 +153,17 @@ static void finish_function(applier *self, const sampled *function) {
   if (function->base && self->keeps_history)
     pm_outline_profile_targets(self->arena, self->slice->names, outline, function->base);
   if (root)
-    pm_outline_request_imports(self->arena, outline, root, &self->defined, self->hot_count);
+    pm_outline_request_imports(self->arena, outline, self->slice, root, &self->defined, self->hot_count);
 }
 
 static bool annotate(applier *self, bool is_flow_sensitive, pm_error *error) {
   LLVMModuleRef ir = self->module->ir;
   self->had_profile = LLVMGetModuleFlag(ir, "ProfileSummary", strlen("ProfileSummary"));
   pm_module_set_summary(self->arena, ir, self->slice);
-  read_descriptors(self);
+  self->descriptors = pm_module_descriptors(self->arena, ir);
   /* The loader warns about every module without descriptors, and skips what such a module imports. */
   if (self->slice->kind.has_probes)
-    LLVMGetOrInsertNamedMetadata(ir, descriptors_key, sizeof descriptors_key - 1);
+    LLVMGetOrInsertNamedMetadata(ir, PM_DESCRIPTORS_KEY, sizeof PM_DESCRIPTORS_KEY - 1);
 
   self->views = pm_profile_new(self->arena, self->slice->names, self->slice->kind);
   self->views->summary = self->slice->summary;
@@ -207,7 +190,7 @@ static void add_digest(pm_arena *arena, const pm_module *module, pm_key digest) 
 
 static bool rewrite(pm_arena *arena, pm_module *module, const pm_profile *slice,
                     const pm_rewriting *rewriting, const pm_llvm_options *options, pm_error *error) {
-  bool has_probes = LLVMGetNamedMetadataNumOperands(module->ir, descriptors_key);
+  bool has_probes = LLVMGetNamedMetadataNumOperands(module->ir, PM_DESCRIPTORS_KEY);
   bool is_flow_sensitive = rewriting->fs_encoding != PM_FS_NONE || (slice && slice->kind.is_flow_sensitive);
   if (!has_probes && pm_module_has_fs_discriminators(module->ir) != is_flow_sensitive)
     pm_module_recode_discriminators(arena, module->ir, is_flow_sensitive);

@@ -3,6 +3,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 
+#include "ir/descriptors.h"
 #include "names/suffixes.h"
 #include "support/hash.h"
 
@@ -219,7 +220,7 @@ const pm_name *pm_symbol_name(pm_names *names, LLVMValueRef function) {
 
 /* A clone keeps the probes of its original, and in most cases its debug name. */
 const pm_name *pm_function_name(pm_names *names, LLVMValueRef function) {
-  static const char descriptors[] = "llvm.pseudo_probe_desc";
+  static const char descriptors[] = PM_DESCRIPTORS_KEY;
   const pm_name *symbol = pm_symbol_name(names, function);
   if (!strchr(symbol->text, '.') || LLVMIsDeclaration(function))
     return symbol;

@@ -1,9 +1,11 @@
 #include "ir/imports.h"
 
+#include "backend/slice.h"
 #include "ir/metadata.h"
 
 typedef struct request {
   pm_arena *arena;
+  const pm_profile *slice;
   const pm_map *defined;
   uint64_t hot_count;
   pm_map inlined; /* Contexts whose code is already in the function. */
@@ -24,37 +26,28 @@ static void ask_for(request *self, const pm_name *name) {
  * inlined do not. */
 static void visit(request *self, const pm_context *context) {
   if (!pm_map_get(&self->inlined, (uintptr_t)context)) {
-    if (context->total <= self->hot_count && !(context->attributes & PM_SHOULD_BE_INLINED))
+    if (!self->slice->kind.is_preinlined && context->total <= self->hot_count)
       return;
-    ask_for(self, context->name);
+    /* In a pre-inlined profile, a context without the mark is a body that comes with its host. */
+    if (!self->slice->kind.is_preinlined || context->attributes & PM_SHOULD_BE_INLINED)
+      ask_for(self, context->name);
     PM_EACH (record, context->records)
       PM_EACH (target, record->targets)
-        if (target->count > self->hot_count)
+        if (target->count > self->hot_count && !pm_slice_is_large_callee(self->slice, target->name))
           ask_for(self, target->name);
   }
   PM_EACH (child, context->children)
     visit(self, *child);
 }
 
-static LLVMMetadataRef entry_count_of(LLVMValueRef function, unsigned kind) {
-  size_t count;
-  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
-  LLVMMetadataRef found = NULL;
-  for (unsigned i = 0; i < count; i++)
-    if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
-      found = LLVMValueMetadataEntriesGetMetadata(entries, i);
-  LLVMDisposeValueMetadataEntries(entries);
-  return found;
-}
-
-void pm_outline_request_imports(pm_arena *arena, const pm_outline *outline, const pm_context *root,
-                                const pm_map *defined, uint64_t hot_count) {
+void pm_outline_request_imports(pm_arena *arena, const pm_outline *outline, const pm_profile *slice,
+                                const pm_context *root, const pm_map *defined, uint64_t hot_count) {
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(outline->function));
   unsigned kind = pm_metadata_kind(context, "prof");
-  LLVMMetadataRef old = entry_count_of(outline->function, kind);
+  LLVMMetadataRef old = pm_global_metadata(outline->function, kind);
   if (!old)
     return;
-  request self = {arena, defined, hot_count, .entry = {.arena = arena, .context = context}};
+  request self = {arena, slice, defined, hot_count, .entry = {.arena = arena, .context = context}};
   pm_tuple_text(&self.entry, "function_entry_count");
   pm_tuple_integer(&self.entry, 64,
                    pm_operand_integer(pm_node_operands(arena, LLVMMetadataAsValue(context, old)), 1));

@@ -61,6 +61,25 @@ unsigned pm_metadata_kind(LLVMContextRef context, const char *name) {
   return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name));
 }
 
+LLVMMetadataRef pm_global_metadata(LLVMValueRef global, unsigned kind) {
+  size_t count;
+  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+  LLVMMetadataRef found = NULL;
+  for (unsigned i = 0; i < count; i++)
+    if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
+      found = LLVMValueMetadataEntriesGetMetadata(entries, i);
+  LLVMDisposeValueMetadataEntries(entries);
+  return found;
+}
+
+unsigned pm_attribute_kind(const char *name) {
+  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+bool pm_function_has_attribute(LLVMValueRef function, const char *name) {
+  return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, pm_attribute_kind(name));
+}
+
 LLVMValueRef pm_prof_get(LLVMValueRef instruction) {
   return LLVMGetMetadata(instruction, KIND_PROF);
 }

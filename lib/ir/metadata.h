@@ -31,6 +31,13 @@ uint64_t pm_operand_integer(pm_values operands, uint32_t index); /* 0 where it i
 
 unsigned pm_metadata_kind(LLVMContextRef context, const char *name);
 
+/* The node of that kind on a function or a variable, or NULL. */
+LLVMMetadataRef pm_global_metadata(LLVMValueRef global, unsigned kind);
+
+/* Both are for the attributes that LLVM defines itself, such as "noinline". */
+unsigned pm_attribute_kind(const char *name);
+bool pm_function_has_attribute(LLVMValueRef function, const char *name);
+
 /* An instruction's !prof. NULL is none. */
 LLVMValueRef pm_prof_get(LLVMValueRef instruction);
 void pm_prof_set(LLVMValueRef instruction, LLVMValueRef node);

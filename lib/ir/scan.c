@@ -4,6 +4,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+#include "ir/descriptors.h"
 #include "ir/fingerprint.h"
 #include "ir/flatten.h"
 #include "ir/metadata.h"
@@ -37,7 +38,7 @@ static source_function *add_function(scanner *self, const pm_name *name) {
 
 /* Each descriptor is {GUID, checksum, name}. */
 static void read_descriptors(scanner *self, LLVMModuleRef module) {
-  static const char key[] = "llvm.pseudo_probe_desc";
+  static const char key[] = PM_DESCRIPTORS_KEY;
   unsigned count = LLVMGetNamedMetadataNumOperands(module, key);
   LLVMValueRef *descriptors = PM_NEW(self->frames.arena, LLVMValueRef, count);
   LLVMGetNamedMetadataOperands(module, key, descriptors);
@@ -55,11 +56,6 @@ static void read_descriptors(scanner *self, LLVMModuleRef module) {
       function->checksum = LLVMConstIntGetZExtValue(fields[1]);
   }
   self->frames.has_probes = LLVMGetNamedMetadata(module, key, sizeof key - 1);
-}
-
-static bool has_attribute(LLVMValueRef function, const char *name) {
-  return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                                     LLVMGetEnumAttributeKindForName(name, strlen(name)));
 }
 
 static const pm_name *symbol_of(scanner *self, LLVMValueRef global) {
@@ -91,7 +87,8 @@ static void scan_definition(scanner *self, LLVMValueRef function) {
       .has_unnamed_address = LLVMGetUnnamedAddress(function) != LLVMNoUnnamedAddr,
       .is_local = linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage,
       .is_copy = linkage == LLVMAvailableExternallyLinkage,
-      .can_inline = flattened.can_inline && !is_interposable && !has_attribute(function, "noinline"),
+      .can_inline =
+          flattened.can_inline && !is_interposable && !pm_function_has_attribute(function, "noinline"),
   };
   PM_PUSH(self->arena, self->scan->definitions, definition);
   self->scan->has_line_tables |= LLVMGetSubprogram(function) != NULL;

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* libfoo.so.1.2 is a later libfoo.so.1.1. */
-static bool has_same_name(const char *recorded, const char *output) {
+bool pm_binary_has_name(const char *recorded, const char *output) {
   const char *name = output ? basename(output) : "", *version = strstr(name, ".so.");
   return *name && (version ? !strncmp(recorded, name, (size_t)(version - name) + strlen(".so"))
                            : !strcmp(recorded, name));
@@ -26,18 +25,13 @@ static uint32_t find_own(pm_arena *arena, const pm_shapes *recorded, const pm_pr
   }
   for (uint32_t i = 0; i < count; i++) {
     double score = shared[i] / PM_MAX(all[i] + program->shapes.list.count - shared[i], 1) +
-                   has_same_name(recorded->binaries.items[i].name, output);
+                   pm_binary_has_name(recorded->binaries.items[i].name, output);
     if (score > best_score) {
       best = i;
       best_score = score;
     }
   }
   return best;
-}
-
-/* Of a binary that stored no shapes, only the names of its sampled functions are known. */
-static bool is_only_a_name(const pm_shape *shape) {
-  return !shape->file && !shape->sites.count && !shape->checksum;
 }
 
 pm_own_shapes pm_shapes_choose_binary(pm_arena *arena, const pm_shapes *recorded, const pm_program *program,
@@ -55,7 +49,7 @@ pm_own_shapes pm_shapes_choose_binary(pm_arena *arena, const pm_shapes *recorded
       continue;
     *pm_map_slot(arena, &names, pm_name_plain((*shape)->name)->guid) = *shape;
     *pm_map_slot(arena, &labels, pm_shape_label(*shape)->guid) = *shape;
-    if (!is_only_a_name(*shape) || (*shape)->label)
+    if (!pm_shape_is_only_a_name(*shape) || (*shape)->label)
       PM_PUSH(arena, own.shapes.list, *shape);
   }
   PM_EACH (each, recorded->list) {
@@ -67,7 +61,7 @@ pm_own_shapes pm_shapes_choose_binary(pm_arena *arena, const pm_shapes *recorded
         function && function->shape && !pm_map_get(&names, pm_name_plain(shape->name)->guid);
     if (!has_moved_here)
       *pm_map_slot(arena, &own.elsewhere, pm_shape_label(shape)->guid) = shape;
-    else if (!is_only_a_name(shape))
+    else if (!pm_shape_is_only_a_name(shape))
       PM_PUSH(arena, own.shapes.list, shape);
   }
   return own;

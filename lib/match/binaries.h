@@ -12,3 +12,7 @@ typedef struct pm_own_shapes {
 /* `output` is the path that is being linked, or NULL. */
 pm_own_shapes pm_shapes_choose_binary(pm_arena *arena, const pm_shapes *recorded, const pm_program *program,
                                       const char *output);
+
+/* Whether a recorded binary is an earlier one of `output`, by their names. libfoo.so.1.1 is one of
+ * libfoo.so.1.2. */
+bool pm_binary_has_name(const char *recorded, const char *output);

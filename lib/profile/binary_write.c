@@ -123,7 +123,7 @@ static uint32_t write_names(writer *self) {
     const pm_name *name = self->names.items[key];
     *pm_map_slot(self->scratch, &self->places, name->guid) = (void *)&self->names.items[key];
     if (uses_md5)
-      pm_buffer_u64(self->out, name->guid);
+      pm_buffer_u64(self->out, pm_name_plain(name)->guid);
     else
       pm_buffer_append(self->out, name->text, name->length + 1);
   }

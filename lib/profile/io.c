@@ -24,8 +24,8 @@ static const struct {
     {STARTS("\x81rforpl\xff"), INSTRUMENTATION},
     {STARTS("\x81Rforpl\xff"), INSTRUMENTATION},
     {STARTS("# IR level Instrumentation"), INSTRUMENTATION},
-    {STARTS("PERFILE2"), "this is perf's raw data; make a profile of it with `llvm-profgen --perfdata=FILE "
-                         "--binary=PROGRAM --output=PROFILE`"},
+    {STARTS("PERFILE2"),
+     "this is perf's raw data; make a profile of it with `profmend record --from=FILE -o PROFILE`"},
     {STARTS("adcg"),
      "this is a gcov file, as GCC's AutoFDO uses; convert it with `llvm-profdata merge --sample "
      "--extbinary`, or make the profile with create_llvm_prof"},
@@ -46,6 +46,7 @@ static bool read_any(pm_profile *profile, pm_bytes bytes, pm_error *error) {
   for (size_t i = 0; i < PM_LENGTH(lookalikes); i++)
     if (bytes.size >= lookalikes[i].size && !memcmp(bytes.data, lookalikes[i].magic, lookalikes[i].size))
       return pm_fail(error, "%s", lookalikes[i].message);
+  profile->was_text = true;
   return pm_text_read(profile, bytes, error);
 }
 

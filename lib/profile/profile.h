@@ -58,6 +58,7 @@ typedef struct pm_profile {
   pm_arena *arena;
   pm_names *names;
   pm_profile_kind kind;
+  bool was_text;                 /* It was read from the text format. */
   PM_VECTOR(pm_context *) roots; /* In order of creation; writers sort. */
   pm_map roots_by_guid;
   pm_name_list symbols; /* The profiled binary's symbol list. */

@@ -1,30 +1,33 @@
 #include "record/mappings.h"
 
-#include <sys/stat.h>
-
+#include "elf/identity.h"
+#include "support/file.h"
 #include "support/hash.h"
 
-uint64_t pm_code_file_version(const char *path) {
-  struct stat status;
-  return stat(path, &status)
-             ? 0
-             : pm_hash_add(pm_hash_bytes(&status.st_mtim, sizeof status.st_mtim), (uint64_t)status.st_size);
-}
-
-void pm_mappings_add(pm_code_modules *modules, pm_mappings *mappings, uint64_t start, uint64_t size,
-                     uint64_t offset, const char *path) {
-  if ((offset | size | (offset + size)) >> PM_CODE_OFFSET_BITS)
-    return;
+pm_code_module *pm_code_modules_get(pm_code_modules *modules, const char *path) {
   pm_arena *arena = modules->arena;
   pm_code_module **slot = (pm_code_module **)pm_map_slot(arena, &modules->by_path, pm_hash_text(path));
   if (!*slot) {
     *slot = PM_NEW(arena, pm_code_module, 1);
-    **slot = (pm_code_module){pm_arena_string(arena, path), modules->list.count + 1,
-                              pm_code_file_version(path), offset, offset};
+    **slot = (pm_code_module){pm_arena_string(arena, path), .number = modules->list.count + 1};
     PM_PUSH(arena, modules->list, *slot);
   }
-  pm_code_module *module = *slot;
-  module->offset = PM_MIN(module->offset, offset);
+  return *slot;
+}
+
+void pm_code_module_identify(pm_arena *arena, pm_code_module *module, const char *path) {
+  pm_file file;
+  pm_error ignored;
+  if (module->identity || !pm_file_is_regular(path) || !pm_file_open(&file, path, &ignored))
+    return;
+  module->identity = pm_elf_identity(arena, file.bytes);
+  pm_file_close(&file);
+}
+
+void pm_mappings_add(pm_arena *arena, pm_mappings *mappings, pm_code_module *module, uint64_t start,
+                     uint64_t size, uint64_t offset) {
+  if ((offset | size | (offset + size)) >> PM_CODE_OFFSET_BITS)
+    return;
   module->limit = PM_MAX(module->limit, offset + size);
   PM_PUSH(arena, *mappings, (pm_mapping){start, start + size, pm_code_place_in(module, offset)});
 }

@@ -20,9 +20,9 @@ static inline uint64_t pm_code_place_offset(pm_code_place place) {
 /* An executable or a shared library. */
 typedef struct pm_code_module {
   const char *path;
-  uint32_t number;        /* Its index plus one. */
-  uint64_t version;       /* Of the file when it was first seen. */
-  uint64_t offset, limit; /* The part of the file that was mapped as code. */
+  uint32_t number;      /* Its index plus one. */
+  const char *identity; /* As from pm_elf_identity; NULL until someone has read the file. */
+  uint64_t limit;       /* The end of the part of the file that was mapped as code. */
 } pm_code_module;
 
 static inline pm_code_place pm_code_place_in(const pm_code_module *module, uint64_t offset) {
@@ -44,9 +44,12 @@ typedef struct pm_mapping {
 /* The code of one process. Later mappings hide earlier ones. */
 typedef PM_VECTOR(pm_mapping) pm_mappings;
 
-/* A number that changes when the file is written or replaced. */
-uint64_t pm_code_file_version(const char *path);
+/* Adds the module if it is new. */
+pm_code_module *pm_code_modules_get(pm_code_modules *modules, const char *path);
 
-void pm_mappings_add(pm_code_modules *modules, pm_mappings *mappings, uint64_t start, uint64_t size,
-                     uint64_t offset, const char *path);
+/* Reads a module's identity from a file, unless that is known or the file cannot be read. */
+void pm_code_module_identify(pm_arena *arena, pm_code_module *module, const char *path);
+
+void pm_mappings_add(pm_arena *arena, pm_mappings *mappings, pm_code_module *module, uint64_t start,
+                     uint64_t size, uint64_t offset);
 pm_code_place pm_mappings_find(const pm_mappings *mappings, uint64_t address);

@@ -3,33 +3,34 @@
 
 #include <signal.h>
 
-#include "profile/profile.h"
+#include "merge/binaries.h"
 #include "profmend/record.h"
-#include "record/scripts.h"
-#include "shape/shape.h"
+#include "record/samples.h"
+
+#define PM_SAMPLER_NAME "profmend-sampler"
 
 typedef struct pm_recording {
   pm_arena *arena;
   pm_names names;
   const profmend_record_options *options;
-  sigset_t mask; /* The caller's. */
-  pm_scripts scripts;
+  sigset_t mask;       /* The caller's. */
+  const char *scratch; /* A temporary folder. */
+  pm_samples samples;
 
-  pm_profile *earlier; /* The profile to add to, or NULL. */
-  pm_shapes earlier_shapes;
-
-  pm_profile *profile;
-  pm_shapes shapes;
-  bool has_shapes; /* Those are more than names. */
-  const pm_script *hottest;
-  uint64_t samples; /* In the binaries that `profile` covers. */
+  pm_binary_profiles binaries; /* The hottest comes first. */
+  uint64_t sample_count;       /* In those binaries; 0 for exact counts. */
 } pm_recording;
-
-#define PM_SAMPLER_NAME "profmend-sampler"
-
-extern const char pm_profgen[];
 
 void pm_recording_tell(const pm_recording *recording, bool is_warning, const char *message);
 
-/* Has llvm-profgen turn the scripts into `profile`, and collects `shapes`. */
+/* Each fills `binaries`: from `samples`, or from the folder that counting binaries wrote. */
 bool pm_recording_symbolise(pm_recording *recording, pm_error *error);
+bool pm_recording_collect(pm_recording *recording, const char *folder, pm_error *error);
+
+/* Whether counting binaries have written to the folder. */
+bool pm_folder_has_counts(pm_arena *arena, const char *folder);
+
+/* Writes the run's profile to the output, adds it to the output, or puts it aside. Returns the path that
+ * holds it, or NULL. `has_failed` says that the run must not replace an earlier profile. */
+const char *pm_recording_keep(pm_recording *recording, pm_shaped_profile run, bool has_failed,
+                              pm_error *error);

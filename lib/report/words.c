@@ -78,3 +78,10 @@ const char *pm_site_kind_word(pm_site_kind kind) {
 double pm_percent(double part, double whole) {
   return whole > 0 ? 100 * part / whole : 0;
 }
+
+const char *pm_share_text(pm_arena *arena, double part, double whole) {
+  unsigned tenths = whole ? (unsigned)(1000 * part / whole + 0.5) : 0;
+  if (part > 0 && part < whole)
+    tenths = PM_MIN(PM_MAX(tenths, 1), 999);
+  return pm_arena_format(arena, "%u.%u%%", tenths / 10, tenths % 10);
+}

@@ -21,3 +21,6 @@ const char *pm_site_kind_word(pm_site_kind kind);
 
 /* 0 when `whole` is. */
 double pm_percent(double part, double whole);
+
+/* A percentage with one decimal, whatever the host's locale. Only all and nothing show as 100 and 0. */
+const char *pm_share_text(pm_arena *arena, double part, double whole);

@@ -84,6 +84,11 @@ static inline const pm_name *pm_shape_label(const pm_shape *shape) {
   return shape->label ? shape->label : pm_name_plain(shape->name);
 }
 
+/* Of a binary that stored no shapes, only the names of its sampled functions are known. */
+static inline bool pm_shape_is_only_a_name(const pm_shape *shape) {
+  return !shape->file && !shape->sites.count && !shape->checksum;
+}
+
 /* The last part of its file's path, or "". */
 const char *pm_shape_file_name(const pm_shape *shape);
 

@@ -24,19 +24,50 @@ static const char *modules_have(pm_arena *arena, selection modules, selection al
                          modules.first);
 }
 
-void pm_advise_on_modules(const pm_link_request *request, const pm_mending *mending, pm_messages *out) {
-  const char *profile = request->options.profile;
-  bool wants_probes = mending->profile->kind.has_probes;
-  selection all = {0}, other_kind = {0}, no_lines = {0};
+typedef struct survey {
+  selection all, other_kind, no_lines;
+} survey;
+
+static survey survey_modules(const pm_link_request *request, const pm_mending *mending, bool wants_probes) {
+  survey found = {0};
   PM_EACH (module, request->modules) {
     const pm_scan *scan = mending->scans.items[module - request->modules.items];
     if (!scan->definitions.count)
       continue;
     bool is_other_kind = scan->shapes.has_probes != wants_probes;
-    select_if(&all, true, module);
-    select_if(&other_kind, is_other_kind, module);
-    select_if(&no_lines, !is_other_kind && !scan->has_line_tables, module);
+    select_if(&found.all, true, module);
+    select_if(&found.other_kind, is_other_kind, module);
+    select_if(&found.no_lines, !is_other_kind && !scan->has_line_tables, module);
   }
+  return found;
+}
+
+static void warn_of_line_tables(const pm_mending *mending, survey found, bool wants_probes,
+                                pm_messages *out) {
+  if (found.no_lines.count)
+    pm_messages_add(out, PM_WARNING, "%s no line tables, without which %s. Compile with -gline-tables-only",
+                    modules_have(mending->arena, found.no_lines, found.all),
+                    wants_probes ? "calls and inlined code get no samples" : "no sample can be placed");
+}
+
+void pm_advise_on_counting(const pm_link_request *request, const pm_mending *mending, pm_messages *out) {
+  survey found = survey_modules(request, mending, true);
+  if (!found.all.count)
+    pm_messages_add(
+        out, PM_WARNING,
+        "nothing is counted, because no input holds LLVM bitcode. Compile with -flto=thin " PROBE_FLAGS);
+  if (found.other_kind.count)
+    pm_messages_add(out, PM_WARNING,
+                    "%s no pseudo-probes, without which nothing is counted. Compile with " PROBE_FLAGS,
+                    modules_have(mending->arena, found.other_kind, found.all));
+  warn_of_line_tables(mending, found, true, out);
+}
+
+void pm_advise_on_modules(const pm_link_request *request, const pm_mending *mending, pm_messages *out) {
+  const char *profile = request->options.profile;
+  bool wants_probes = mending->profile->kind.has_probes;
+  survey found = survey_modules(request, mending, wants_probes);
+  selection all = found.all, other_kind = found.other_kind;
   if (!all.count)
     pm_messages_add(out, PM_WARNING,
                     "%s is not used, because no input holds LLVM bitcode. Compile with -flto=thin %s",
@@ -50,18 +81,7 @@ void pm_advise_on_modules(const pm_link_request *request, const pm_mending *mend
                     "%s is a line-based profile, but %s pseudo-probes. Compile without "
                     "-fpseudo-probe-for-profiling, or take a new profile from this build",
                     profile, modules_have(mending->arena, other_kind, all));
-  if (no_lines.count)
-    pm_messages_add(out, PM_WARNING, "%s no line tables, without which %s. Compile with -gline-tables-only",
-                    modules_have(mending->arena, no_lines, all),
-                    wants_probes ? "calls and inlined code get no samples" : "no sample can be placed");
-}
-
-/* In tenths of a percent, so that the host's locale has no say. Only all and nothing show as 100 and 0. */
-static const char *percent(pm_arena *arena, double part, double whole) {
-  unsigned tenths = whole ? (unsigned)(1000 * part / whole + 0.5) : 0;
-  if (part > 0 && part < whole)
-    tenths = PM_MIN(PM_MAX(tenths, 1), 999);
-  return pm_arena_format(arena, "%u.%u%%", tenths / 10, tenths % 10);
+  warn_of_line_tables(mending, found, wants_probes, out);
 }
 
 static void explain_ambiguity(const pm_link_request *request, const pm_mending *mending, pm_messages *out) {
@@ -80,7 +100,7 @@ static void explain_ambiguity(const pm_link_request *request, const pm_mending *
         "%s of the samples in %s are not used, because several functions had one name or one address, "
         "such as %s. Profile a build with -funique-internal-linkage-names -fdebug-info-for-profiling, "
         "and without --icf",
-        percent(mending->arena, samples, all), request->options.profile,
+        pm_share_text(mending->arena, samples, all), request->options.profile,
         pm_name_printable(mending->arena, hottest));
 }
 
@@ -125,13 +145,14 @@ void pm_advise_on_findings(const pm_link_request *request, const pm_mending *men
   double all = fresh + mended + lost, outside = (double)findings->outside;
   const char *line =
       pm_arena_format(mending->arena, "%s: samples %s fresh, %s mended, %s lost%s%s", profile,
-                      percent(mending->arena, fresh, all), percent(mending->arena, mended, all),
-                      percent(mending->arena, lost, all), output ? " in " : "", output ? output : "");
+                      pm_share_text(mending->arena, fresh, all), pm_share_text(mending->arena, mended, all),
+                      pm_share_text(mending->arena, lost, all), output ? " in " : "", output ? output : "");
   if (outside && (fresh || mended))
     line = pm_arena_format(mending->arena, "%s (not counting %s in other binaries and native libraries)",
-                           line, percent(mending->arena, outside, all + outside));
+                           line, pm_share_text(mending->arena, outside, all + outside));
   if (findings->fs_samples)
-    line = pm_arena_format(mending->arena, "%s; %s of flow-sensitive samples kept their detail", line,
-                           percent(mending->arena, (double)findings->fs_kept, (double)findings->fs_samples));
+    line = pm_arena_format(
+        mending->arena, "%s; %s of flow-sensitive samples kept their detail", line,
+        pm_share_text(mending->arena, (double)findings->fs_kept, (double)findings->fs_samples));
   pm_messages_add(out, PM_NOTE, "%s", line);
 }

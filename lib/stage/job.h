@@ -9,9 +9,10 @@
 /* The worker's descriptors. */
 enum { PM_WORKER_SOCKET = 3, PM_WORKER_SPOOL };
 
-typedef enum pm_job_kind { PM_JOB_SCAN = 1, PM_JOB_APPLY } pm_job_kind;
+typedef enum pm_job_kind { PM_JOB_SCAN = 1, PM_JOB_APPLY, PM_JOB_COUNT } pm_job_kind;
 
-/* The path of the bitcode's file follows, then the slice, then the user's LLVM options. */
+/* The path of the bitcode's file follows, then the slice, then the user's LLVM options. For counting, what
+ * pm_module_count calls the program stands in place of the slice. */
 typedef struct pm_job_header {
   uint64_t kind;
   uint64_t bitcode_offset, bitcode_size;

@@ -132,6 +132,7 @@ bool profmend_link_check_files(profmend_link *link, profmend_error *error) {
 static bool run(profmend_link *link, pm_error *error) {
   pm_link_request *request = &link->request;
   pm_products *products = &link->products;
+  pm_options_drop_profile_if_counting(&request->options);
   pm_sources sources = {0};
   pm_pool pool;
   pm_pool_open(&pool, request);

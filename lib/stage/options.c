@@ -27,6 +27,7 @@ static const struct {
     {"profile", PATH, offsetof(pm_options, profile)},
     {"binary", PATH, offsetof(pm_options, binary)},
     {"renames", PATHS, offsetof(pm_options, renames)},
+    {"count", SWITCH, offsetof(pm_options, counts)},
     {"flow-sensitive", SWITCH, offsetof(pm_options, is_flow_sensitive)},
     {"emit", PATH, offsetof(pm_options, emit)},
     {"emit-format", FORMAT, offsetof(pm_options, emits_text)},
@@ -141,6 +142,15 @@ bool pm_options_set(pm_arena *arena, pm_options *options, const char *option, pm
            pm_fail(error, "profmend-%s: expected %s", option, expected[type]);
   }
   return refuse_unknown(option, (int)length, error);
+}
+
+void pm_options_drop_profile_if_counting(pm_options *options) {
+  if (options->counts)
+    *options = (pm_options){.counts = true,
+                            .cache = options->cache,
+                            .is_quiet = options->is_quiet,
+                            .jobs = options->jobs,
+                            .cache_size = options->cache_size};
 }
 
 bool pm_options_check(const pm_options *options, pm_error *error) {

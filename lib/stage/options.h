@@ -7,7 +7,7 @@
 typedef struct pm_options {
   const char *profile, *binary, *emit, *report, *cache; /* Paths, or NULL. */
   PM_VECTOR(const char *) renames;
-  bool emits_text, is_flow_sensitive, is_quiet, ignores_checksums, forgets_promotions;
+  bool counts, emits_text, is_flow_sensitive, is_quiet, ignores_checksums, forgets_promotions;
   uint64_t jobs, cache_size;
   double min_matched; /* A percentage. */
 } pm_options;
@@ -19,6 +19,10 @@ bool pm_options_set(pm_arena *arena, pm_options *options, const char *option, pm
 
 /* How many threads or workers may run at once. */
 uint32_t pm_options_threads(const pm_options *options);
+
+/* A counting link has no use for a profile, which may not exist yet. This drops the options about one, so
+ * that a build can add profmend-count to the flags that it has. */
+void pm_options_drop_profile_if_counting(pm_options *options);
 
 /* Refuses options that make no sense together. */
 bool pm_options_check(const pm_options *options, pm_error *error);

@@ -3,6 +3,7 @@
 #include "preinline/fit.h"
 #include "stage/advice.h"
 #include "stage/applying.h"
+#include "stage/counting.h"
 #include "stage/flow_sensitive.h"
 #include "stage/reporting.h"
 
@@ -49,10 +50,12 @@ bool pm_pipeline_link(const pm_link_request *request, const pm_sources *sources,
   if (pm_products_recall(products, pool, key))
     return true;
   pm_mending *mending = pm_mending_new();
-  bool ok = pm_pipeline_mend(request, sources, pool, mending, products, error) &&
-            pm_applying_run(request, mending, pool, products, error);
+  bool ok = pm_pipeline_mend(request, sources, pool, mending, products, error);
   if (ok && !request->output.is_relocatable)
     pm_mending_write_shapes(mending, request, &products->bytes[PM_PRODUCT_SHAPES]);
+  if (ok)
+    ok = request->options.counts ? pm_counting_run(request, mending, pool, products, error)
+                                 : pm_applying_run(request, mending, pool, products, error);
   /* A module that could not be scanned may have met a passing trouble. */
   if (ok && !mending->lacks_scans)
     pm_products_remember(products, pool, key);

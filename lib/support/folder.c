@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,10 @@ int pm_folder_open_unnamed_file(pm_error *error) {
   pm_folder_remove(folder);
   pm_arena_free(arena);
   return descriptor;
+}
+
+const char *pm_folder_of(pm_arena *arena, const char *path) {
+  return dirname(pm_arena_string(arena, path));
 }
 
 void pm_folder_make_parents(pm_arena *arena, const char *path) {

@@ -1,11 +1,13 @@
 #include "support/outputs.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/file.h"
+#include "support/folder.h"
 #include "support/hash.h"
 #include "support/map.h"
 
@@ -76,4 +78,16 @@ bool pm_outputs_check_for_code(pm_paths outputs, pm_error *error) {
       return pm_fail(error, "%s: the output would replace a program, object or archive; give it another name",
                      *path);
   return true;
+}
+
+bool pm_outputs_check_profile(const char *path, pm_error *error) {
+  struct stat status;
+  bool exists = !stat(path, &status);
+  if (!strcmp(path, "-") || !*path || (exists && !S_ISREG(status.st_mode)))
+    return pm_fail(error, "'%s': expected the path of a regular file", path);
+  pm_arena *arena = pm_arena_new();
+  bool ok = !access(pm_folder_of(arena, path), W_OK | X_OK) ||
+            pm_fail(error, "%s: cannot write: %s", path, strerror(errno));
+  pm_arena_free(arena);
+  return ok;
 }

@@ -17,3 +17,6 @@ bool pm_outputs_check(pm_paths outputs, pm_paths inputs, pm_error *error);
 /* Fails when one of the outputs, which are to hold profiles or reports, now holds a program, an object or an
  * archive. That covers the inputs that only a linker or a loader can find. */
 bool pm_outputs_check_for_code(pm_paths outputs, pm_error *error);
+
+/* Fails unless the path can become a regular file, beside which others can be written. */
+bool pm_outputs_check_profile(const char *path, pm_error *error);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +11,19 @@
 #include "support/file.h"
 
 enum { QUOTED_BYTES = 600 };
+
+const char *pm_process_find_program(pm_arena *arena, const char *name) {
+  if (strchr(name, '/'))
+    return name;
+  const char *setting = getenv("PATH");
+  char *folders = pm_arena_string(arena, setting ? setting : "");
+  for (const char *folder; (folder = strsep(&folders, ":"));) {
+    const char *path = pm_arena_format(arena, "%s/%s", *folder ? folder : ".", name);
+    if (pm_file_is_regular(path) && !access(path, X_OK))
+      return path;
+  }
+  return NULL;
+}
 
 pid_t pm_process_start(const char *const *arguments, pm_launch launch, pm_error *error) {
   posix_spawn_file_actions_t actions;

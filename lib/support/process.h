@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
+#include "support/arena.h"
 #include "support/error.h"
 
 /* A descriptor of ours, and the number that the new process has it under. */
@@ -20,6 +21,9 @@ typedef struct pm_launch {
   const sigset_t *mask;
   bool is_apart; /* In a process group of its own, out of reach of Ctrl-C. */
 } pm_launch;
+
+/* The file that running a program of this name would run, or NULL. */
+const char *pm_process_find_program(pm_arena *arena, const char *name);
 
 /* Looks for arguments[0] in PATH. Returns 0 on failure. */
 pid_t pm_process_start(const char *const *arguments, pm_launch launch, pm_error *error);

@@ -50,10 +50,14 @@ def compile_command(program: Program, kind: Kind, flags: Sequence[str]) -> list[
 
 def compile_source(lab: Lab, command: Sequence[str], root: Path, source: str,
                    inputs: Sequence[Path]) -> tuple[Path, Cost]:
-    """Compiles in the folder `root`. `inputs` are the files that the command's flags name."""
+    """Compiles in the folder `root`. `inputs` are the files that the command's flags name.
+
+    GCC's sources narrow in braces, which clang takes for an error even under -w.
+    """
     name = Path(source).stem + ".o"
     folder, outcome = lab.timed("object", [command, str(root), source, root / source, inputs],
-                                lambda folder: lab.run(*command, "-c", source, "-o", folder / name, folder=root))
+                                lambda folder: lab.run(*command, "-Wno-narrowing", "-c", source, "-o", folder / name,
+                                                       folder=root))
     return folder / name, outcome.cost
 
 

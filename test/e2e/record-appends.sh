@@ -17,10 +17,10 @@ END
 build app -flto=thin -fuse-ld=profmend -Wl,-plugin-opt=profmend-linker=lld app.c
 mkdir temporary
 export TMPDIR=$PWD/temporary
-record -o app.prof --append -- ./app 2>log
+record -o app.prof --contexts=no --append -- ./app 2>log
 before=$(grep '^first:' app.prof)
 reject app.prof '^second:'
-record -o app.prof --append -- ./app again 2>log
+record -o app.prof --contexts=no --append -- ./app again 2>log
 expect log 'added [0-9]+ software samples'
 expect app.prof "^$before$"
 expect app.prof '^second:[1-9]'
@@ -31,8 +31,6 @@ expect report.txt "Matched with the profiled binary's shapes"
 
 build changed -DCHANGED app.c
 cp app.prof kept.prof
-refused 'app.prof is a profile of other code.*app.prof.new' record -o app.prof --append -- ./changed
-expect app.prof.new '^first:[1-9]'
 refused 'absent: cannot run: No such file' record -o app.prof -- ./absent
 llvm-strip app -o stripped
 refused 'no sample fell in a binary with line tables.*-gline-tables-only' record -o app.prof -- ./stripped

@@ -169,15 +169,21 @@ static void tally_at_speed(pm_tally *tally, subject *function, double speed) {
 TEST(of_two_equal_times_the_faster_counts_more) {
   char *text;
   size_t size;
-  pm_scripts scripts = {.arena = test_arena(), .modules = &modules};
-  pm_tally *tally = pm_tally_new(&scripts);
+  pm_samples samples = {.arena = test_arena(), .modules = &modules};
+  pm_tally *tally = pm_tally_new(&samples);
   tally_at_speed(tally, loop_in_place, 2);
   tally_at_speed(tally, loop_elsewhere, 8);
-  FILE *file = scripts.list.items[0]->file = open_memstream(&text, &size);
+  FILE *file = samples.list.items[0]->file = open_memstream(&text, &size);
   pm_tally_write(tally);
   fclose(file);
 
-  long slow = strtol(text, NULL, 10), fast = strtol(strchr(strstr(text, " 0x"), '\n'), NULL, 10);
+  pm_cursor written = pm_cursor_over((pm_bytes){(const uint8_t *)text, size});
+  uint64_t slow = pm_cursor_uleb(&written);
+  for (uint64_t depth = pm_cursor_uleb(&written); depth; depth--)
+    pm_cursor_uleb(&written);
+  for (uint64_t places = 2 * pm_cursor_uleb(&written); places; places--)
+    pm_cursor_uleb(&written);
+  uint64_t fast = pm_cursor_uleb(&written);
   assert_in_range(fast, 2 * slow, 4 * slow);
   /* Five million rounds of two instructions, at 64 rounds a count. */
   assert_in_range(slow + fast, 70000, 80000);

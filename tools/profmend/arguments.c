@@ -30,3 +30,9 @@ bool pm_top_read(size_t *top, pm_error *error) {
   return is_all || (*optarg && !optarg[strspn(optarg, "0123456789")]) ||
          pm_fail(error, "--top takes a number or 'all', not '%s'", optarg);
 }
+
+bool pm_format_read(bool *is_text, pm_error *error) {
+  *is_text = !strcmp(optarg, "text");
+  return *is_text || !strcmp(optarg, "extbinary") ||
+         pm_fail(error, "unknown format '%s'; use text or extbinary", optarg);
+}

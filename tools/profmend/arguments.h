@@ -14,3 +14,6 @@ bool pm_output_read(int argc, char **argv, const char **output, pm_error *error)
 
 /* Reads the value of --top from `optarg`: a number, or "all". */
 bool pm_top_read(size_t *top, pm_error *error);
+
+/* Reads the value of --format for a profile from `optarg`. */
+bool pm_format_read(bool *is_text, pm_error *error);

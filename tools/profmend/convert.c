@@ -1,6 +1,5 @@
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "arguments.h"
 #include "profmend/profile.h"
@@ -16,22 +15,16 @@ static bool read_arguments(int argc, char **argv, request *wanted, pm_error *err
       {"output", required_argument, NULL, 'o'},   {"format", required_argument, NULL, 'f'},
       {"compress", no_argument, NULL, 'c'},       {"md5-names", no_argument, NULL, 'm'},
       {"flow-sensitive", no_argument, NULL, 's'}, {0}};
-  const char *format = "extbinary";
   for (int option; (option = pm_option_next(argc, argv, ":o:", options, error)) != -1;) {
-    if (option == '?')
+    if (option == '?' || (option == 'f' && !pm_format_read(&wanted->options.text, error)))
       return false;
     if (option == 'o')
       wanted->output = optarg;
-    if (option == 'f')
-      format = optarg;
     wanted->options.compress |= option == 'c';
     wanted->options.md5_names |= option == 'm';
     wanted->is_flow_sensitive |= option == 's';
   }
   wanted->input = argv[optind];
-  wanted->options.text = !strcmp(format, "text");
-  if (!wanted->options.text && strcmp(format, "extbinary") != 0)
-    return pm_fail(error, "unknown format '%s'; use text or extbinary", format);
   if (wanted->options.text && (wanted->options.compress || wanted->options.md5_names))
     return pm_fail(error, "--compress and --md5-names need --format=extbinary");
   if (argc - optind != 1 || !wanted->output)

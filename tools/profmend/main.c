@@ -5,9 +5,19 @@
 #include "commands.h"
 
 static const pm_command *const commands[] = {
-    &pm_record_command,  &pm_mend_command,    &pm_report_command, &pm_explain_command,
-    &pm_compare_command, &pm_shapes_command,  &pm_scan_command,   &pm_apply_command,
-    &pm_slice_command,   &pm_convert_command, &pm_show_command,   NULL,
+    &pm_record_command,
+    &pm_merge_command,
+    &pm_mend_command,
+    &pm_report_command,
+    &pm_explain_command,
+    &pm_compare_command,
+    &pm_shapes_command,
+    &pm_scan_command,
+    &pm_apply_command,
+    &pm_slice_command,
+    &pm_convert_command,
+    &pm_show_command,
+    NULL,
 };
 
 static void print_overview(FILE *out) {
@@ -24,11 +34,13 @@ static bool asks_for_help(const char *argument) {
 }
 
 static int run(const pm_command *command, int argc, char **argv) {
-  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0 && !command->runs_command; i++)
     if (asks_for_help(argv[i]))
       return fputs(command->help, stdout) < 0;
   pm_error error = {{0}};
   int status = command->run(argc, argv, &error);
+  if (status == PM_WANTS_HELP)
+    return fputs(command->help, stdout) < 0;
   if (*error.message)
     fprintf(stderr, "profmend: error: %s\n", error.message);
   if (*error.message && status == PM_EXIT_USAGE)

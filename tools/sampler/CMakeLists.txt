@@ -3,8 +3,8 @@ target_include_directories(profmend_sampler PUBLIC ..)
 target_link_libraries(profmend_sampler PUBLIC profmend_core)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-  target_sources(profmend_sampler PRIVATE bursts.c code.c engine.c machine.c resume.c software.c
-                                          stopwatch.c stub.c tally.c thread.c)
+  target_sources(profmend_sampler PRIVATE bursts.c code.c deadline.c engine.c machine.c resume.c software.c
+                                          stopwatch.c stub.c tally.c thread.c timer.c)
   target_link_libraries(profmend_sampler PUBLIC ${ZYDIS_LIBRARY})
   # While the engine runs, the vector registers are the recorded program's: neither it nor a library may use them.
   set_source_files_properties(engine.c PROPERTIES COMPILE_OPTIONS

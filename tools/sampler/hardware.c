@@ -11,15 +11,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/perf_script.h"
+#include "record/perf_data.h"
 #include "support/process.h"
 
-/* Branches between samples. Counting branches and not cycles keeps slow code from being favoured, and a prime
- * falls in step with no loop. */
+/* Taken branches between samples. Counting branches and not cycles keeps slow code from being favoured, and a
+ * prime falls in step with no loop. */
 enum { PERIOD = 400009 };
 
-static const char *file_named(const pm_scripts *scripts, const char *name) {
-  return pm_arena_format(scripts->arena, "%s/%s", scripts->folder, name);
+static const char *file_named(const pm_samples *samples, const char *name) {
+  return pm_arena_format(samples->arena, "%s/%s", samples->folder, name);
 }
 
 bool pm_hardware_exists(void) {
@@ -36,72 +36,63 @@ bool pm_hardware_exists(void) {
   return descriptor >= 0 && !close((int)descriptor);
 }
 
-pid_t pm_hardware_attach(const pm_recorded *program, const pm_scripts *scripts, pm_error *error) {
+static pid_t start_perf(const pm_recorded *program, const pm_samples *samples, const char *event,
+                        pm_error *error) {
   int control[2]; /* Ours stays open, since perf may take its closing for an error. */
   if (socketpair(AF_UNIX, SOCK_STREAM, 0, control))
     return pm_fail(error, "cannot start perf: %s", strerror(errno));
   fcntl(control[0], F_SETFD, FD_CLOEXEC);
-  pm_arena *arena = scripts->arena;
+  pm_arena *arena = samples->arena;
   const char *arguments[] = {"perf",
                              "record",
                              "-b",
-                             "-g",
-                             "--event=branches:uP",
+                             "--call-graph=fp",
+                             pm_arena_format(arena, "--event=%s", event),
                              "--no-buildid",
                              "--no-buildid-cache",
                              "--delay=-1",
                              pm_arena_format(arena, "--count=%d", PERIOD),
                              pm_arena_format(arena, "--control=fd:%d,%d", control[1], control[1]),
                              pm_arena_format(arena, "--pid=%d", program->process),
-                             pm_arena_format(arena, "--output=%s", file_named(scripts, "perf.data")),
+                             pm_arena_format(arena, "--output=%s", file_named(samples, "perf.data")),
                              NULL};
   sigset_t none;
   sigemptyset(&none);
-  pm_launch launch = {.log = file_named(scripts, "perf.log"), .mask = &none, .is_apart = true};
+  pm_launch launch = {.log = file_named(samples, "perf.log"), .mask = &none, .is_apart = true};
   pid_t perf = pm_process_start(arguments, launch, error);
   close(control[1]);
   char answer[16];
   if (!perf || (send(control[0], "enable\n", strlen("enable\n"), MSG_NOSIGNAL) > 0 &&
                 recv(control[0], answer, sizeof answer, 0) > 0))
     return perf;
-  int status = 0;
-  waitpid(perf, &status, 0);
-  return pm_process_check("perf record", status, launch.log, error) &&
+  close(control[0]);
+  return pm_process_check("perf record", pm_process_wait(perf), launch.log, error) &&
          pm_fail(error, "perf record ended before it began to sample");
 }
 
-static bool read_samples(pm_scripts *scripts, pm_error *error) {
-  const char *arguments[] = {"perf",
-                             "script",
-                             "--fields=pid,ip,dso,brstack",
-                             "--show-mmap-events",
-                             "--show-task-events",
-                             "--no-inline",
-                             pm_arena_format(scripts->arena, "--input=%s", file_named(scripts, "perf.data")),
-                             NULL};
-  pm_launch launch = {.output = file_named(scripts, "perf.text"), .log = file_named(scripts, "perf.log")};
-  if (!pm_process_run(arguments, launch, error))
-    return false;
-  FILE *text = fopen(launch.output, "re");
-  if (!text)
-    return pm_fail(error, "%s: cannot read: %s", launch.output, strerror(errno));
-  pm_perf_script_read(text, scripts);
-  fclose(text);
-  return true;
+/* A branch record holds taken branches, so only an event that counts those samples all code evenly. These are
+ * Intel's and AMD's. */
+pid_t pm_hardware_attach(const pm_recorded *program, const pm_samples *samples, pm_error *error) {
+  static const char *const events[] = {"br_inst_retired.near_taken:uP", "ex_ret_brn_tkn:u"};
+  pid_t perf = 0;
+  for (size_t i = 0; !perf && i < PM_LENGTH(events); i++)
+    perf = start_perf(program, samples, events[i], error);
+  if (!perf)
+    pm_fail_within(error, "perf can sample neither %s nor %s", events[0], events[1]);
+  return perf;
 }
 
-bool pm_hardware_sample(pid_t perf, pm_recorded *program, pm_scripts *scripts, pm_error *error) {
-  pm_recorded_release(program);
-  int status = 0;
-  while (!waitpid(program->process, &status, WNOHANG))
-    pm_recorded_wait(program, 1, NULL);
-  scripts->status = pm_process_exit_status(status);
-  scripts->is_from_hardware = true;
+bool pm_hardware_sample(pid_t perf, pm_recorded *program, pm_samples *samples, pm_error *error) {
+  pm_recorded_run(program, samples);
   kill(perf, SIGINT);
-  waitpid(perf, &status, 0);
+  int status = pm_process_wait(perf);
   /* perf completes its file, then ends by the signal that it was sent. */
-  return (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT
-              ? true
-              : pm_process_check("perf record", status, file_named(scripts, "perf.log"), error)) &&
-         read_samples(scripts, error);
+  if (!(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) &&
+      !pm_process_check("perf record", status, file_named(samples, "perf.log"), error))
+    return false;
+  bool ok = pm_perf_data_read(file_named(samples, "perf.data"), samples, error);
+  unlink(file_named(samples, "perf.data"));
+  PM_EACH (module, samples->modules->list)
+    pm_code_module_identify(samples->arena, *module, (*module)->path);
+  return ok;
 }

@@ -2,6 +2,8 @@
 #include "sampler/machine.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -12,27 +14,30 @@
 #include "sampler/engine.h"
 #include "sampler/stub.h"
 #include "sampler/thread.h"
+#include "support/file.h"
 #include "support/hash.h"
 
 /* A run that touches more pages ends there. */
 enum { PAGE_LIMIT = PM_ENGINE_PAGES, DIRECTION_FLAG = 1 << 10 };
 
-/* The kernel's clock data, which the vDSO reads. No process can read another's, but all have the same. */
-typedef struct clock_pages {
+typedef struct address_range {
   uint64_t start, limit;
-} clock_pages;
+} address_range;
 
 struct pm_machine {
   pm_engine engine; /* First, so that its callbacks can find the rest. */
   pm_code_modules *modules;
   pm_stubs stubs;
   pm_map blocks, block_ends; /* By place. */
-  clock_pages own_clock;
+  /* The kernel's clock data, which the vDSO reads. No process can read another's, but all have the same. */
+  address_range own_clock;
 
   pid_t thread;
+  int memory;                       /* Its /proc/PID/mem, or -1. */
+  PM_VECTOR(address_range) devices; /* Mappings that must not be read. */
   pm_mappings mappings;
   uint64_t mappings_hash;
-  clock_pages clock;
+  address_range clock;
   pm_arena *scratch;
   pm_map copies; /* By page number. */
   size_t page_count;
@@ -48,6 +53,15 @@ static void on_fault(int number) {
   signal(number, SIG_DFL);
 }
 
+/* Unlike process_vm_readv, this does not wait for a page that the program's own userfaultfd thread must fill.
+ */
+static bool read_memory(const pm_machine *machine, uint64_t address, void *to, size_t size) {
+  PM_EACH (device, machine->devices)
+    if (address < device->limit && address + size > device->start)
+      return false;
+  return pm_descriptor_read_at(machine->memory, address, to, size);
+}
+
 static void *find_page(pm_engine *engine, uint64_t number) {
   pm_machine *machine = (pm_machine *)engine;
   uint8_t *copy = pm_map_get(&machine->copies, number);
@@ -58,7 +72,7 @@ static void *find_page(pm_engine *engine, uint64_t number) {
            own = machine->own_clock.start + (address - machine->clock.start);
   if (address >= machine->clock.start && address < machine->clock.limit && own < machine->own_clock.limit)
     memcpy(copy, pm_as_pointer(own), PM_PAGE_BYTES);
-  else if (!pm_thread_read(machine->thread, address, copy, PM_PAGE_BYTES))
+  else if (!read_memory(machine, address, copy, PM_PAGE_BYTES))
     return NULL;
   machine->page_count++;
   return *pm_map_slot(machine->scratch, &machine->copies, number) = copy;
@@ -72,9 +86,9 @@ static void *find_block(pm_engine *engine, uint64_t address) {
     return block;
   uint8_t code[PM_BLOCK_BYTES];
   size_t size = sizeof code;
-  if (!pm_thread_read(machine->thread, address, code, size)) {
+  if (!read_memory(machine, address, code, size)) {
     size = PM_PAGE_BYTES - address % PM_PAGE_BYTES;
-    if (size > sizeof code || !pm_thread_read(machine->thread, address, code, size))
+    if (size > sizeof code || !read_memory(machine, address, code, size))
       return NULL;
   }
   pm_arena *arena = machine->modules->arena;
@@ -86,6 +100,38 @@ static void *find_block(pm_engine *engine, uint64_t address) {
   return *pm_map_slot(arena, &machine->blocks, place) = block;
 }
 
+/* Reading a device's registers can change its state. */
+static bool is_device(const char *path) {
+  static const char *const patterns[] = {"/dev/*", "/sys/*", "/proc/*", "anon_inode:*"};
+  static const char *const memory[] = {"/dev/zero*", "/dev/shm/*", "/dev/hugepages/*"};
+  bool found = false;
+  for (size_t i = 0; i < PM_LENGTH(patterns); i++)
+    found |= !fnmatch(patterns[i], path, 0);
+  for (size_t i = 0; i < PM_LENGTH(memory); i++)
+    found = found && fnmatch(memory[i], path, 0);
+  return found;
+}
+
+/* The file is read as the process sees it, which may be in a container. An executable that was replaced since
+ * it started can still be read through its process. */
+static pm_code_module *find_module(const pm_machine *machine, char *path) {
+  static const char deleted[] = " (deleted)";
+  pm_arena *arena = machine->modules->arena;
+  const char *source = pm_arena_format(machine->scratch, "/proc/%d/root%s", machine->thread, path);
+  size_t length = strlen(path);
+  if (length > strlen(deleted) && !strcmp(path + length - strlen(deleted), deleted)) {
+    char *target = PM_NEW(machine->scratch, char, length + 2);
+    const char *link = pm_arena_format(machine->scratch, "/proc/%d/exe", machine->thread);
+    if (readlink(link, target, length + 1) > 0 && !strcmp(target, path)) {
+      source = link;
+      path[length - strlen(deleted)] = 0;
+    }
+  }
+  pm_code_module *module = pm_code_modules_get(machine->modules, path);
+  pm_code_module_identify(arena, module, source);
+  return module;
+}
+
 /* A line is "START-LIMIT rwxp OFFSET DEVICE INODE   PATH". Code that no file backs may change at any time,
  * and is left out. */
 static void add_mapping(pm_machine *machine, char *line) {
@@ -93,19 +139,22 @@ static void add_mapping(pm_machine *machine, char *line) {
   uint64_t start = strtoull(line, &at, 16), limit = strtoull(at + 1, &at, 16);
   bool is_code = !strncmp(at, " r-x", strlen(" r-x")) || !strncmp(at, " rwx", strlen(" rwx"));
   uint64_t offset = strtoull(at + strlen(" rwxp "), &at, 16);
-  char *path = strpbrk(at, "/[");
-  if (!path)
-    return;
+  int skipped = 0;
+  (void)sscanf(at, "%*s %*s %n", &skipped);
+  char *path = at + skipped;
   *strchrnul(path, '\n') = 0;
   if (!strncmp(path, "[vvar", strlen("[vvar")))
-    machine->clock = (clock_pages){machine->clock.start ? machine->clock.start : start, limit};
+    machine->clock = (address_range){machine->clock.start ? machine->clock.start : start, limit};
+  else if (is_device(path))
+    PM_PUSH(machine->modules->arena, machine->devices, (address_range){start, limit});
   else if (is_code && (*path == '/' || !strcmp(path, "[vdso]")))
-    pm_mappings_add(machine->modules, &machine->mappings, start, limit - start, offset, path);
+    pm_mappings_add(machine->modules->arena, &machine->mappings, find_module(machine, path), start,
+                    limit - start, offset);
 }
 
 static void read_mappings(pm_machine *machine) {
-  machine->mappings.count = 0;
-  machine->clock = (clock_pages){0};
+  machine->mappings.count = machine->devices.count = 0;
+  machine->clock = (address_range){0};
   FILE *file = fopen(pm_arena_format(machine->scratch, "/proc/%d/maps", machine->thread), "re");
   char *line = NULL;
   for (size_t capacity = 0; file && getline(&line, &capacity, file) > 0;)
@@ -136,6 +185,7 @@ pm_machine *pm_machine_new(pm_code_modules *modules, pm_error *error) {
   machine->engine.copies =
       pm_checked(aligned_alloc(PM_PAGE_BYTES, PAGE_LIMIT * sizeof *machine->engine.copies));
   machine->thread = getpid();
+  machine->memory = -1;
   read_mappings(machine);
   machine->own_clock = machine->clock;
 
@@ -148,6 +198,8 @@ pm_machine *pm_machine_new(pm_code_modules *modules, pm_error *error) {
 void pm_machine_free(pm_machine *machine) {
   if (!machine)
     return;
+  if (machine->memory >= 0)
+    close(machine->memory);
   pm_stubs_close(&machine->stubs);
   pm_arena_free(machine->scratch);
   free(machine->engine.copies);
@@ -179,6 +231,9 @@ const pm_trace *pm_machine_run(pm_machine *machine, pid_t thread, const struct u
   machine->copies = (pm_map){0};
   machine->page_count = 0;
   machine->thread = thread;
+  if (machine->memory >= 0)
+    close(machine->memory);
+  machine->memory = open(pm_arena_format(machine->scratch, "/proc/%d/mem", thread), O_RDONLY | O_CLOEXEC);
   read_mappings(machine);
 
   if (!sigsetjmp(fault_exit, false)) {
@@ -194,7 +249,7 @@ bool pm_machine_read(pm_machine *machine, uint64_t address, uint64_t *value) {
     return false;
   const uint8_t *copy = pm_map_get(&machine->copies, address / PM_PAGE_BYTES);
   if (!copy)
-    return pm_thread_read(machine->thread, address, value, sizeof *value);
+    return read_memory(machine, address, value, sizeof *value);
   memcpy(value, copy + address % PM_PAGE_BYTES, sizeof *value);
   return true;
 }

@@ -51,17 +51,17 @@ typedef struct frame {
 
 struct pm_tally {
   pm_arena *arena;
-  pm_scripts *scripts;
+  pm_samples *samples;
   context root;
   pm_map contexts, runs_by_key;
   PM_VECTOR(run *) runs;
   PM_VECTOR(frame) frames; /* Outermost first. */
 };
 
-pm_tally *pm_tally_new(pm_scripts *scripts) {
-  pm_tally *tally = PM_NEW(scripts->arena, pm_tally, 1);
-  tally->arena = scripts->arena;
-  tally->scripts = scripts;
+pm_tally *pm_tally_new(pm_samples *samples) {
+  pm_tally *tally = PM_NEW(samples->arena, pm_tally, 1);
+  tally->arena = samples->arena;
+  tally->samples = samples;
   return tally;
 }
 
@@ -142,11 +142,11 @@ static void open_frames(pm_tally *tally, pm_machine *machine, const pm_trace *tr
 
 /* With frame pointers, a caller's points just below its return address. */
 static void weigh_frame_pointer(pm_tally *tally, const frame *caller, const pm_transfer *call) {
-  pm_script *script = pm_scripts_get(tally->scripts, pm_code_place_module(call->from->place));
+  pm_sampled_binary *binary = pm_samples_of(tally->samples, pm_code_place_module(call->from->place));
   if (call->frame + 8 == caller->slot)
-    script->framed++;
+    binary->framed++;
   else
-    script->frameless++;
+    binary->frameless++;
 }
 
 static context *follow(pm_tally *tally, const pm_transfer *transfer) {
@@ -203,7 +203,7 @@ void pm_tally_burst(pm_tally *tally, pm_burst *burst) {
     double weight = burst->nanoseconds / (double)burst->instructions / executions_per_count;
     for (size_t i = 0; i < count; i++)
       seen[i]->count += weight;
-    pm_scripts_get(tally->scripts, pm_code_place_module(seen[count / 2]->start.place))->samples++;
+    pm_samples_of(tally->samples, pm_code_place_module(seen[count / 2]->start.place))->count++;
   }
   burst->runs.size = burst->instructions = burst->sequel = 0;
 }
@@ -266,7 +266,7 @@ static void write_run(pm_tally *tally, const run *counted) {
     stack[1] = 0;
   }
   uint64_t count = PM_MAX(1, (uint64_t)(counted->count + 0.5));
-  pm_scripts_add(tally->scripts, pm_code_place_module(counted->start.place),
+  pm_samples_add(tally->samples, pm_code_place_module(counted->start.place),
                  &(pm_branch_sample){count, stack + skipped, depth - skipped, branches, PM_LENGTH(branches)});
 }
 

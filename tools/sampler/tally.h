@@ -1,7 +1,7 @@
 /* Counts how often each straight run of code ran in each calling context. */
 #pragma once
 
-#include "record/scripts.h"
+#include "record/samples.h"
 #include "sampler/machine.h"
 
 typedef struct pm_tally pm_tally;
@@ -24,7 +24,7 @@ typedef struct pm_burst {
   pm_code_place sequel;
 } pm_burst;
 
-pm_tally *pm_tally_new(pm_scripts *scripts);
+pm_tally *pm_tally_new(pm_samples *samples);
 
 /* Adds the machine's last trace to the burst. */
 void pm_tally_trace(pm_tally *tally, pm_burst *burst, pm_machine *machine, const pm_trace *trace);

@@ -56,3 +56,16 @@ bool pm_thread_ignores(pid_t thread, int signal) {
   bool is_harmless = signal == SIGCHLD || signal == SIGURG || signal == SIGWINCH || signal == SIGCONT;
   return mask_holds(text, "\nSigIgn:", signal) || (is_harmless && !mask_holds(text, "\nSigCgt:", signal));
 }
+
+bool pm_thread_has_pending(pid_t thread, int signal) {
+  char text[FILE_BYTES];
+  read_file(thread, "status", text);
+  return mask_holds(text, "\nSigPnd:", signal);
+}
+
+pid_t pm_thread_process(pid_t thread) {
+  char text[FILE_BYTES];
+  read_file(thread, "status", text);
+  const char *line = strstr(text, "\nTgid:");
+  return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : thread;
+}

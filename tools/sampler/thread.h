@@ -25,3 +25,9 @@ double pm_thread_cpu_share(pid_t thread);
 
 /* Whether the signal would have no effect on it, by default or by its own choice. */
 bool pm_thread_ignores(pid_t thread, int signal);
+
+/* Whether the signal was sent to this very thread, and waits for it. */
+bool pm_thread_has_pending(pid_t thread, int signal);
+
+/* The id of its process. */
+pid_t pm_thread_process(pid_t thread);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "ir/apply.h"
+#include "ir/counting/count.h"
 #include "ir/scan.h"
 #include "profile/io.h"
 #include "shape/store.h"
@@ -75,6 +76,17 @@ static bool apply(held *last, const pm_rewriting *rewriting, const pm_llvm_optio
   return ok;
 }
 
+static bool count(held *last, pm_names *names, uint64_t id, pm_bytes program, const pm_bitcode *bitcode,
+                  pm_buffer *out, pm_error *error) {
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < bitcode->count; i++) {
+    ok = hold(last, bitcode, i, error) && (i || pm_module_count(names, &last->module, id, program, error)) &&
+         pm_module_write(&last->module, bitcode->count == 1, out, error);
+    last->is_untouched = false;
+  }
+  return ok;
+}
+
 /* A result must not be cached under the hash of what the file held earlier. */
 static bool read_bitcode(pm_arena *arena, const char *path, const pm_job_header *job, pm_bytes *bytes,
                          pm_error *error) {
@@ -107,6 +119,9 @@ static bool work(held *last, pm_arena *arena, const pm_job_header *job, pm_buffe
     return false;
   if (job->kind == PM_JOB_SCAN)
     return scan(last, &names, &bitcode, out, error);
+  if (job->kind == PM_JOB_COUNT)
+    return count(last, &names, pm_key_join(job->rewriting.digest, pm_key_of(file)).low64, slice_file,
+                 &bitcode, out, error);
   const pm_profile *slice = slice_file.size ? pm_profile_parse(arena, &names, slice_file, error) : NULL;
   return (slice || !slice_file.size) && apply(last, &job->rewriting, &options, slice, &bitcode, out, error);
 }

@@ -1,11 +1,12 @@
-#include "record/merge.h"
+#include "merge/sum.h"
 
+#include "preinline/sites.h"
 #include "profile/edit.h"
 #include "support/count.h"
-#include "support/hash.h"
 
 typedef struct merger {
   pm_arena *arena;
+  double weight;
   pm_map known; /* By GUID: a context that has the function's checksum. */
   uint64_t left_out;
 } merger;
@@ -29,7 +30,7 @@ static void merge(merger *self, pm_context *into, bool is_new, const pm_context 
   bool is_path = from->is_path && (is_new || into->is_path);
   pm_context own = *from;
   own.children.count = 0;
-  pm_context_merge(self->arena, into, &own, 1);
+  pm_context_merge(self->arena, into, &own, self->weight);
   into->is_path = is_path;
   PM_EACH (entry, from->children) {
     const pm_context *child = *entry;
@@ -40,8 +41,8 @@ static void merge(merger *self, pm_context *into, bool is_new, const pm_context 
   }
 }
 
-uint64_t pm_profile_add_run(pm_profile *into, const pm_profile *from) {
-  merger self = {.arena = into->arena};
+uint64_t pm_profile_add_run(pm_profile *into, const pm_profile *from, double weight) {
+  merger self = {.arena = into->arena, .weight = weight};
   PM_EACH (root, into->roots)
     note_checksums(&self, *root);
   PM_EACH (root, from->roots) {
@@ -55,35 +56,26 @@ uint64_t pm_profile_add_run(pm_profile *into, const pm_profile *from) {
   return self.left_out;
 }
 
-static uint64_t shape_key(const pm_shape *shape) {
-  return pm_hash_add(pm_hash_add(shape->name->guid, pm_shape_label(shape)->guid), shape->checksum);
+/* A context-sensitive total leaves out the children, and each call is also a target in its caller. */
+static void separate_contexts(pm_profile *profile, pm_context *context) {
+  PM_EACH (child, context->children) {
+    context->total = pm_count_subtract(context->total, (*child)->total);
+    (*child)->head = pm_context_entry_count(*child, profile->kind.has_probes);
+  }
+  pm_context_drop_duplicates(profile->arena, profile->kind, context);
+  PM_EACH (each, context->children) {
+    pm_context *child = *each;
+    pm_record_add_calls(profile->arena, pm_records_add(profile->arena, &context->records, child->site),
+                        child->name, child->head);
+    child->attributes = child->attributes & PM_SHOULD_BE_INLINED ? 0 : PM_WAS_INLINED;
+    separate_contexts(profile, child);
+  }
 }
 
-static uint32_t find_binary(pm_arena *arena, pm_shapes *shapes, pm_binary binary, uint32_t among) {
-  for (uint32_t i = 0; i < among; i++)
-    if (!strcmp(shapes->binaries.items[i].name, binary.name))
-      return i;
-  PM_PUSH(arena, shapes->binaries, binary);
-  return shapes->binaries.count - 1;
-}
-
-uint32_t pm_shapes_add_run(pm_arena *arena, pm_shapes *into, const pm_shapes *from) {
-  pm_map anywhere = {0}, known = {0};
-  PM_EACH (shape, into->list) {
-    *pm_map_slot(arena, &anywhere, shape_key(*shape)) = *shape;
-    *pm_map_slot(arena, &known, shape_key(*shape) + (*shape)->binary) = *shape;
-  }
-  uint32_t moved = 0, *binaries = PM_NEW(arena, uint32_t, from->binaries.count), among = into->binaries.count;
-  for (uint32_t i = 0; i < from->binaries.count; i++)
-    binaries[i] = find_binary(arena, into, from->binaries.items[i], among);
-  PM_EACH (each, from->list) {
-    const pm_shape *same = pm_map_get(&anywhere, shape_key(*each));
-    moved += same && same->line != (*each)->line && same->file == (*each)->file;
-    pm_shape *copy = pm_arena_copy(arena, *each, sizeof **each);
-    copy->binary = binaries[copy->binary];
-    if (!pm_map_get(&known, shape_key(copy) + copy->binary))
-      PM_PUSH(arena, into->list, copy);
-  }
-  into->has_probes |= from->has_probes;
-  return moved;
+void pm_profile_make_context_sensitive(pm_profile *profile) {
+  if (!profile->kind.is_context_sensitive)
+    PM_EACH (root, profile->roots)
+      separate_contexts(profile, *root);
+  profile->kind.is_context_sensitive = true;
+  profile->kind.is_preinlined = false;
 }
