@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "elf/identity.h"
+#include "profile/unsorted.h"
 #include "support/file.h"
 #include "support/process.h"
 
@@ -86,6 +87,17 @@ void pm_profgen_warn(const pm_recording *recording, const pm_binary_file *binary
   fclose(lines);
 }
 
+/* llvm-profgen takes a call from another binary to come from address 1. The debug information of a function
+ * that the linker folded or removed starts at 0, so that function then seems to call without ever running. */
+static void drop_false_callers(pm_profile *profile) {
+  uint32_t kept = 0;
+  PM_EACH (root, profile->roots)
+    if ((*root)->total || (*root)->head)
+      profile->roots.items[kept++] = *root;
+  profile->roots.count = kept;
+  pm_profile_sort(profile);
+}
+
 /* profmend pre-inlines when it links, with the new code at hand, so contexts are kept as they were sampled.
  * Without contexts the script has no stacks, or llvm-profgen would drop each sample whose leaf is in a
  * prologue. */
@@ -110,5 +122,7 @@ pm_profile *pm_profgen_run(const pm_recording *recording, const pm_binary_file *
                             : NULL;
   if (!profile)
     pm_fail_within(error, "%s", binary->name);
+  else if (!profile->kind.has_probes && !has_contexts)
+    drop_false_callers(profile);
   return profile;
 }

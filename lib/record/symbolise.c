@@ -91,12 +91,14 @@ static pm_shapes load_shapes(pm_recording *recording, const pm_binary_file *bina
   return shapes;
 }
 
+/* The only samples of an idle library may be in its start-up code, which gives an empty profile. */
 static void add_binary(pm_recording *recording, const pm_binary_file *binary, pm_shaped_profile shaped) {
+  if (shaped.profile->roots.count || shaped.shapes.list.count)
+    PM_PUSH(recording->arena, recording->binaries, shaped);
   if (!shaped.profile->roots.count)
     return;
   pm_profgen_warn(recording, binary);
-  PM_PUSH(recording->arena, recording->binaries, shaped);
-  recording->sample_count += binary->sampled->count;
+  recording->sample_count += PM_MAX(binary->sampled->count, 1);
 }
 
 /* The hottest binary decides whether all profiles have contexts. */
@@ -135,6 +137,15 @@ static void add_other(pm_recording *recording, const pm_binary_file *binary, con
     pm_recording_tell(recording, true, pm_arena_format(recording->arena, "left out: %s", error.message));
 }
 
+/* An empty profile does not say of what kind it is, and the first gives its kind to all. */
+static void put_sampled_first(pm_recording *recording) {
+  pm_shaped_profile *first = recording->binaries.items, *sampled = first, former = *first;
+  while (!sampled->profile->roots.count)
+    sampled++;
+  *first = *sampled;
+  *sampled = former;
+}
+
 /* By its shapes, the link of a library that did not run knows that this is its product's profile. */
 static void add_idle_binaries(pm_recording *recording) {
   pm_profile_kind kind = recording->binaries.items->profile->kind;
@@ -154,11 +165,12 @@ bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
     return false;
   for (uint32_t i = 1; i < files.count && files.items[i].has_lines; i++)
     add_other(recording, &files.items[i], files.items, has_contexts);
-  if (!recording->binaries.count)
+  if (!recording->sample_count)
     return pm_fail(error,
                    "%s: no sample fell in a function that its debug information describes. Build with "
                    "-fdebug-info-for-profiling",
                    files.items->name);
+  put_sampled_first(recording);
   if (!recording->options->binary)
     add_idle_binaries(recording);
   return true;

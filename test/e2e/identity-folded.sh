@@ -71,3 +71,20 @@ for kind in probes lines; do
     done
   done
 done
+
+# A call from another binary, here from qsort, is not taken for one of a function that was folded away.
+cat >main.c <<'END'
+#include <stdlib.h>
+void one(long), two(long), three(long);
+static int compare(const void *a, const void *b) { return *(const char *)a - *(const char *)b; }
+int main(int count, char **words) {
+  for (char text[] = "the quick brown fox"; count < 100000; count++)
+    qsort(text, sizeof text, 1, compare);
+  one(1), two(2), three(3);
+}
+END
+compile lines -ffunction-sections ops.c main.c leaf.c
+link_with lld -Wl,--icf=all "${objects[@]}" -o old
+record --format=text ./old
+expect app.prof '^compare:[1-9]'
+reject app.prof ' compare:'

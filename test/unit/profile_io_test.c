@@ -125,7 +125,7 @@ TEST(bad_text_is_refused_with_line_and_cause) {
       {"[f @ g]:1:1\n", "expected a context"},
       {"[f:1 @ g:1:1\n", "closing"},
       {"\xfflprofi\x81", "instrumentation"},
-      {"PERFILE2", "llvm-profgen"},
+      {"PERFILE2", "record --from"},
       {"adcg*704", "gcov"},
       {"\377\376f", "UTF-8"},
   };
