@@ -4,6 +4,7 @@
 
 #include "match/comparison.h"
 #include "match/guards.h"
+#include "match/parallel.h"
 #include "match/unchanged.h"
 
 /* A wrong count is worse than none: below this, a location is left to flow inference. A doubtful line mostly
@@ -174,6 +175,25 @@ void pm_pair_align(pm_matcher *matcher, pm_pair *pair, bool opens_calls) {
   }
   pair->old_parts = keep_parts(matcher->arena, &self.old.parts);
   pair->new_parts = keep_parts(matcher->arena, &self.new.parts);
+}
+
+typedef struct aligning {
+  pm_pairs pairs;
+  bool opens_calls;
+} aligning;
+
+static void align_unless_remainder(pm_matcher *matcher, uint32_t item, void *user) {
+  const aligning *self = user;
+  if (!self->pairs.items[item]->remainder)
+    pm_pair_align(matcher, self->pairs.items[item], self->opens_calls);
+}
+
+/* A remainder takes what the earlier pairs of its function have left, so it waits for them. */
+void pm_pairs_align(pm_matcher *matcher, pm_pairs pairs, bool opens_calls) {
+  pm_matcher_for_each(matcher, pairs.count, align_unless_remainder, &(aligning){pairs, opens_calls});
+  PM_EACH (pair, pairs)
+    if ((*pair)->remainder)
+      pm_pair_align(matcher, *pair, opens_calls);
 }
 
 bool pm_subjects_contradict(pm_matcher *matcher, pm_subject *old, pm_subject *new) {

@@ -3,6 +3,7 @@
 #include "match/account.h"
 #include "match/outside.h"
 #include "match/pairing.h"
+#include "match/parallel.h"
 #include "match/rewrite.h"
 #include "match/subjects.h"
 #include "match/symbols.h"
@@ -26,8 +27,6 @@ pm_profile *pm_match(pm_arena *arena, const pm_profile *profile, const pm_progra
   pm_matcher_account(&matcher, arena, findings);
   findings->is_unrelated &= findings->lost > findings->fresh;
 
-  pm_arena_free(matcher.name_scratch);
-  pm_arena_free(matcher.scratch);
-  pm_arena_free(matcher.arena);
+  pm_matcher_free(&matcher);
   return mended;
 }

@@ -18,6 +18,7 @@ typedef struct pm_match_options {
   pm_map native;         /* By GUID: symbols that native objects of this link define. */
   bool ignore_checksums; /* Align even functions whose checksums agree, to test the matcher. */
   bool wants_rows;
+  uint32_t threads; /* The most that may run at once; 0 is one. */
 } pm_match_options;
 
 /* Returns a profile of the same kind and with the same summary, whose every context has the names,

@@ -1,5 +1,6 @@
 #include "match/matcher.h"
 
+/* Two threads may both analyse a name, with the same result. */
 const pm_name_structure *pm_subject_structure(pm_matcher *matcher, pm_subject *subject) {
   if (!subject->structure) {
     subject->structure = pm_name_analyse(matcher->arena, matcher->name_scratch, subject->name);

@@ -6,6 +6,7 @@
 #include "names/structure.h"
 
 typedef struct pm_pair pm_pair;
+typedef PM_VECTOR(pm_pair *) pm_pairs;
 
 /* A function of the old or the new program. */
 typedef struct pm_subject {
@@ -24,8 +25,8 @@ typedef struct pm_subject {
   bool is_outside;   /* Old only: it is not of the binary that is being linked. */
   bool is_settled;   /* The user has spoken, or it is outside the link: seek no partner. */
   bool is_opened;    /* It is a part of some pair, which accounts for it: make no guess. */
-  const pm_name_structure *structure; /* Use pm_subject_structure. */
-  PM_VECTOR(pm_pair *) pairs;
+  const pm_name_structure *_Atomic structure; /* Use pm_subject_structure. */
+  pm_pairs pairs;
   double kept, kept_confidence; /* Old only: samples that were rewritten, and their summed confidence. */
 
   const pm_pair *host; /* Old only: a pair that took in its code as a part. */
@@ -84,6 +85,11 @@ struct pm_pair {
   PM_VECTOR(pm_link) links;             /* Sorted by old part and location. */
 };
 
+/* As the first three fields of the matcher. */
+typedef struct pm_thread_arenas {
+  pm_arena *arena, *scratch, *name_scratch;
+} pm_thread_arenas;
+
 typedef struct pm_matcher {
   pm_arena *arena;
   pm_arena *scratch;      /* Reset by each alignment. */
@@ -95,9 +101,10 @@ typedef struct pm_matcher {
   pm_subjects old, new;
   const pm_name **new_names;               /* Of old functions that were renamed, by pm_name.index. */
   pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
-  PM_VECTOR(pm_pair *) pairs;              /* In order of creation. */
+  pm_pairs pairs;                          /* In order of creation. */
   pm_map pairs_by_subjects;
   uint32_t opened_at; /* How many pairs there were when helpers were last opened. */
+  PM_VECTOR(pm_thread_arenas) other_threads;
 } pm_matcher;
 
 static inline pm_subject *pm_matcher_old(const pm_matcher *matcher, const pm_name *name) {

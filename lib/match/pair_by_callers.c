@@ -3,6 +3,7 @@
 #include "match/align.h"
 #include "match/comparison.h"
 #include "match/pairing.h"
+#include "match/parallel.h"
 #include "support/hash.h"
 
 /* A call can also have changed to another function, to a new wrapper, or to one half of a function that was
@@ -88,24 +89,41 @@ static void merge_votes(const pm_matcher *matcher, pm_arena *arena, pm_votes *vo
   votes->count = kept;
 }
 
-static void count_votes(pm_matcher *matcher, pm_arena *arena, const pm_votes *votes) {
-  static const char how[] = "called from the same place";
+/* A vote, and what the bodies and names of its two functions make of it. */
+typedef struct verdict {
+  pm_vote *cast;
+  pm_candidate candidate;
+  bool makes_partners, makes_further_pair;
+} verdict;
+
+static void judge_vote(pm_matcher *matcher, uint32_t item, void *verdicts) {
   /* In a caller that was edited, a call may also have been replaced by one of another function. */
   static const double prior_if_unchanged = 0.96, prior_if_edited = 0.6;
+  verdict *self = (verdict *)verdicts + item;
+  pm_vote *cast = self->cast;
+  cast->new = likelier_instantiation(matcher, cast);
+  pm_likeness body = pm_subjects_compare(matcher, cast->old, cast->new);
+  double names = pm_names_likeness(matcher, cast->old, cast->new);
+  double prior = (cast->caller->is_identity ? prior_if_unchanged : prior_if_edited) * cast->confidence;
+  self->candidate = (pm_candidate){cast->old, cast->new, body.share + names + cast->confidence,
+                                   pm_pair_confidence(prior, body, names)};
+  self->makes_partners =
+      pm_may_be_renamed(matcher, cast->old, cast->new) && makes_partners(matcher, cast, body, names);
+  self->makes_further_pair = makes_further_pair(cast, body, names) || is_other_overload(matcher, cast);
+}
+
+static void count_votes(pm_matcher *matcher, pm_arena *arena, const pm_votes *votes) {
+  static const char how[] = "called from the same place";
+  verdict *verdicts = PM_NEW(arena, verdict, votes->count);
+  for (uint32_t i = 0; i < votes->count; i++)
+    verdicts[i].cast = &votes->items[i];
+  pm_matcher_for_each(matcher, votes->count, judge_vote, verdicts);
   pm_candidates candidates = {0}, further = {0};
-  PM_EACH (cast, *votes) {
-    cast->new = likelier_instantiation(matcher, cast);
-    pm_likeness body = pm_subjects_compare(matcher, cast->old, cast->new);
-    double names = pm_names_likeness(matcher, cast->old, cast->new);
-    pm_candidate candidate = {
-        cast->old, cast->new, body.share + names + cast->confidence,
-        pm_pair_confidence((cast->caller->is_identity ? prior_if_unchanged : prior_if_edited) *
-                               cast->confidence,
-                           body, names)};
-    if (pm_may_be_renamed(matcher, cast->old, cast->new) && makes_partners(matcher, cast, body, names))
-      PM_PUSH(arena, candidates, candidate);
-    if (makes_further_pair(cast, body, names) || is_other_overload(matcher, cast))
-      PM_PUSH(arena, further, candidate);
+  for (uint32_t i = 0; i < votes->count; i++) {
+    if (verdicts[i].makes_partners)
+      PM_PUSH(arena, candidates, verdicts[i].candidate);
+    if (verdicts[i].makes_further_pair)
+      PM_PUSH(arena, further, verdicts[i].candidate);
   }
 
   pm_candidates_accept(matcher, &candidates, 0, how);
@@ -120,13 +138,13 @@ static void count_votes(pm_matcher *matcher, pm_arena *arena, const pm_votes *vo
 void pm_pair_by_callers(pm_matcher *matcher, pm_ballot *ballot) {
   pm_arena *arena = pm_arena_new();
   do {
-    for (; ballot->heard < matcher->pairs.count; ballot->heard++) {
-      pm_pair *pair = matcher->pairs.items[ballot->heard];
-      if (!pair->old->counts)
-        continue;
-      pm_pair_align(matcher, pair, false);
-      pm_pair_vote(matcher, matcher->arena, pair, &ballot->cast);
-    }
+    pm_pairs sampled = {0};
+    for (; ballot->heard < matcher->pairs.count; ballot->heard++)
+      if (matcher->pairs.items[ballot->heard]->old->counts)
+        PM_PUSH(arena, sampled, matcher->pairs.items[ballot->heard]);
+    pm_pairs_align(matcher, sampled, false);
+    PM_EACH (pair, sampled)
+      pm_pair_vote(matcher, matcher->arena, *pair, &ballot->cast);
     merge_votes(matcher, arena, &ballot->cast);
     count_votes(matcher, arena, &ballot->cast);
     PM_EACH (cast, ballot->cast)

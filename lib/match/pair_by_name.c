@@ -1,6 +1,7 @@
 #include "match/align.h"
 #include "match/comparison.h"
 #include "match/pairing.h"
+#include "match/parallel.h"
 #include "match/siblings.h"
 #include "support/hash.h"
 
@@ -108,6 +109,18 @@ static void settle_ties(pm_matcher *matcher, pm_arena *arena, const rule *chosen
       shortlist(matcher, arena, chosen, *old, &near, candidates);
     }
   }
+}
+
+static void analyse_if_free(pm_matcher *matcher, uint32_t item, void *subjects) {
+  pm_subject *subject = ((pm_subject **)subjects)[item];
+  if (pm_subject_is_free(subject) && subject->name->text)
+    pm_subject_structure(matcher, subject);
+}
+
+void pm_names_analyse_free(pm_matcher *matcher) {
+  pm_matcher_for_each(matcher, matcher->old.count, analyse_if_free, (void *)matcher->old.items);
+  if (matcher->pairs.count < matcher->old.count)
+    pm_matcher_for_each(matcher, matcher->new.count, analyse_if_free, (void *)matcher->new.items);
 }
 
 void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {

@@ -127,14 +127,15 @@ static void open_helpers(pm_matcher *matcher, pm_ballot *ballot) {
     PM_EACH (vote, ballot->refused)
       PM_PUSH(matcher->arena, ballot->cast, *vote);
     ballot->refused.count = 0;
-    for (uint32_t i = 0; i < matcher->opened_at; i++) {
-      pm_pair *pair = matcher->pairs.items[i];
-      if (!pair->has_loose_ends || (i < seen && !is_outdated(pair)))
-        continue;
-      pm_pair_align(matcher, pair, true);
-      mark_opened(&pair->old_parts);
-      mark_opened(&pair->new_parts);
-      pm_pair_vote(matcher, matcher->arena, pair, &ballot->cast);
+    pm_pairs loose = {0};
+    for (uint32_t i = 0; i < matcher->opened_at; i++)
+      if (matcher->pairs.items[i]->has_loose_ends && (i >= seen || is_outdated(matcher->pairs.items[i])))
+        PM_PUSH(matcher->arena, loose, matcher->pairs.items[i]);
+    pm_pairs_align(matcher, loose, true);
+    PM_EACH (pair, loose) {
+      mark_opened(&(*pair)->old_parts);
+      mark_opened(&(*pair)->new_parts);
+      pm_pair_vote(matcher, matcher->arena, *pair, &ballot->cast);
     }
     pm_pair_by_callers(matcher, ballot);
   }
@@ -144,6 +145,7 @@ bool pm_matcher_pair(pm_matcher *matcher) {
   pm_ballot ballot = {0};
   pair_as_dictated(matcher);
   pair_equal_names(matcher);
+  pm_names_analyse_free(matcher);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE_IF_STEADY);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_NUMBERED);
   pair_clones(matcher);

@@ -11,6 +11,9 @@ bool pm_matcher_pair(pm_matcher *matcher);
 
 /* The steps, which pair only functions that have no partner unless they say otherwise. */
 
+/* Analyses the names of the functions without a partner ahead of their use, on several threads. */
+void pm_names_analyse_free(pm_matcher *matcher);
+
 /* By one key of the name: where it is unique on both sides, or else among the functions that share it. */
 typedef enum pm_ties {
   PM_TIES_NONE_IF_STEADY, /* Functions that may have been renumbered wait for their callers to tell. */

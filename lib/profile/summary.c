@@ -108,3 +108,41 @@ uint64_t pm_summary_threshold(const pm_summary *summary, uint64_t cutoff) {
       return entry->min_count;
   return 0;
 }
+
+/* What ran must not come to look as if it never did. */
+static void scale_down(uint64_t *count, double factor) {
+  *count = PM_MAX(pm_count_scale(*count, factor), *count > 0);
+}
+
+static void scale_records(const pm_records *records, double factor) {
+  PM_EACH (record, *records) {
+    scale_down(&record->count, factor);
+    PM_EACH (target, record->targets)
+      scale_down(&target->count, factor);
+  }
+}
+
+static void scale_context(pm_context *context, double factor) {
+  scale_down(&context->total, factor);
+  scale_down(&context->head, factor);
+  scale_records(&context->records, factor);
+  scale_records(&context->vtables, factor);
+  PM_EACH (child, context->children)
+    scale_context(*child, factor);
+}
+
+/* The limit leaves room for the sums of a function's contexts. */
+void pm_profile_limit_counts(pm_profile *profile) {
+  const uint64_t limit = UINT32_MAX / 4;
+  pm_summary *summary = &profile->summary;
+  if (summary->max_count <= UINT32_MAX)
+    return;
+  double factor = (double)limit / (double)summary->max_count;
+  PM_EACH (root, profile->roots)
+    scale_context(*root, factor);
+  scale_down(&summary->total, factor);
+  scale_down(&summary->max_count, factor);
+  scale_down(&summary->max_function_count, factor);
+  PM_EACH (cutoff, summary->cutoffs)
+    scale_down(&cutoff->min_count, factor);
+}

@@ -183,8 +183,11 @@ static bool record(pm_recording *recording, char *const *command, const sigset_t
   if (!check(recording, command, sampler, error))
     return false;
   if (!(options->from ? read_earlier_run(recording, error)
-                      : run_sampler(recording, command, sampler, signals, error)))
+                      : run_sampler(recording, command, sampler, signals, error))) {
+    if (options->capture)
+      rmdir(options->capture); /* If it is empty, so that the next try can use the name. */
     return false;
+  }
   *status = options->from ? 0 : recording->samples.status;
   if (options->capture)
     return true;

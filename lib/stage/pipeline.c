@@ -22,7 +22,8 @@ bool pm_pipeline_mend(const pm_link_request *request, const pm_sources *sources,
   pm_advise_on_modules(request, mending, messages);
   mending->matching = (pm_match_options){.native = request->native,
                                          .ignore_checksums = request->options.ignores_checksums,
-                                         .wants_rows = pm_reporting_needs_rows(request)};
+                                         .wants_rows = pm_reporting_needs_rows(request),
+                                         .threads = pm_options_threads(&request->options)};
   if (!pm_mending_read_renames(mending, sources, messages, error))
     return false;
   pm_mending_identify(mending, request);

@@ -37,12 +37,13 @@ _built_as_bitcode = rule(
     executable = True,
 )
 
-def profmend_cc_binary(name, linker = "", distributed = False, deps = [], **attributes):
+def profmend_cc_binary(name, linker = "", count = False, distributed = False, deps = [], **attributes):
     """A cc_binary that is compiled, with all its deps, for profmend, and linked through it.
 
     Args:
       name: The binary's name.
       linker: gold, bfd, mold or lld; by default the toolchain's.
+      count: Link a counting binary, which needs no profile.
       distributed: Mend and compile each object in actions of its own, once there is a profile.
       deps: As for cc_binary.
       **attributes: profile, binary, renames and options as for profmend_link; the rest as for cc_binary.
@@ -51,6 +52,8 @@ def profmend_cc_binary(name, linker = "", distributed = False, deps = [], **attr
     outer = {key: attributes.pop(key) for key in ["visibility", "tags", "args"] if key in attributes}
     common = {key: attributes[key] for key in ["testonly", "target_compatible_with"] if key in attributes}
     hidden = {"visibility": ["//visibility:private"], "tags": ["manual"]}
+    if count:
+        profile = {"options": profile.get("options", []) + ["count"]}
     if distributed and profile.get("profile"):
         if linker not in ["", "lld"]:
             fail("a distributed profmend_cc_binary links with lld, not " + linker)

@@ -18,6 +18,8 @@ load("@profmend//:defs.bzl", "profmend_link")
 profmend_link(name = "mended", profile = "stale.prof", linker = "mold")
 cc_binary(name = "plain", srcs = ["main.c"], deps = [":work", ":mended"], linkstatic = True)
 
+profmend_cc_binary(name = "counting", srcs = ["main.c"], deps = [":work"], profile = "absent.prof", count = True)
+
 cc_library(name = "more", srcs = ["apart.c", "assembled.s", "small.c", "unused.c", "user.c"], linkopts = ["-lm"])
 profmend_cc_binary(
     name = "spread",
@@ -43,6 +45,10 @@ write_project
 run_page bazel.md
 expect page.log 'app.prof: samples 100.0% fresh'
 example_runs bazel-bin/app
+
+build //:counting
+profmend record -o counted.prof -- bazel-bin/counting >output 2>record.log
+expect record.log 'wrote exact counts'
 
 for side in left right; do
   cp $side.prof stale.prof

@@ -20,3 +20,10 @@ for side in left right; do
   expect build.log '100.0% mended'
   favours adopted/app $side
 done
+
+# The switch for exact counts relinks, and compiles nothing.
+cmake -B adopted -DPROFMEND_COUNT=ON >build.log
+cmake --build adopted >build.log 2>&1
+reject build.log 'Building C'
+profmend record -o counted.prof -- adopted/app >output 2>record.log
+expect record.log 'wrote exact counts'

@@ -43,6 +43,11 @@ cmp sum.prof.shapes new.prof.shapes
 profmend merge --format=text -o sum.prof sum.prof new.prof
 entered sum.prof advance 3200
 
+# Counts that LLVM's 32-bit weights cannot hold keep their proportions.
+profmend merge -o huge.prof --weighted-input=1000000000000,new.prof
+profmend mend --quiet --profile=huge.prof --format=text -o limited.prof app.o
+expect limited.prof '^ +[0-9]+: 106311072 rare:106311072$'
+
 # Contexts are kept, and a nested profile joins them.
 checksum=$(awk '/^rare:/ { found = 1 } found && /CFGChecksum/ { print $2; exit }' sum.prof)
 printf '[outer:2 @ rare]:50:50\n 1: 50\n !CFGChecksum: %s\n' "$checksum" >contexts.prof

@@ -65,3 +65,101 @@ END
 build app app.c
 ./app
 record -o app.prof --overhead=1000 -- ./app
+
+# The same holds where the system refuses perf events, and the tracer has to interrupt threads.
+cat >refuse.c <<'END'
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+  struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_perf_event_open, 0, 1),
+                                BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EACCES), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) ||
+         execvp(argv[1], argv + 1);
+}
+END
+clang refuse.c -o refuse
+./refuse profmend record --overhead=1000 -o app.prof -- ./app
+
+# Timeouts expire while ignored signals keep coming, and a page that another thread must fill stops no one.
+cat >waits.c <<'END'
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <unistd.h>
+static int faults;
+static char page[4096];
+static void *fill(void *unused) {
+  for (struct uffd_msg fault; read(faults, &fault, sizeof fault) > 0;) {
+    spin(0.05);
+    ioctl(faults, UFFDIO_COPY, &(struct uffdio_copy){fault.arg.pagefault.address & -4096UL, (long)page, 4096});
+  }
+  return unused;
+}
+
+int main(void) {
+  pid_t parent = getpid(), pest = fork();
+  while (!pest)
+    usleep(5000), kill(parent, SIGWINCH) ? _exit(0) : (void)0;
+  struct epoll_event event;
+  assert(epoll_wait(epoll_create1(0), &event, 1, 100) == 0);
+  sigset_t none;
+  sigemptyset(&none);
+  assert(sigtimedwait(&none, NULL, &(struct timespec){0, 100000000}) == -1 && errno == EAGAIN);
+  int ends[2];
+  socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+  setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 100000}, sizeof(struct timeval));
+  assert(read(ends[0], page, 1) == -1 && errno == EAGAIN);
+  kill(pest, SIGKILL);
+
+  spin(30);
+  enum { SIZE = 1000 * 4096 };
+  volatile char *memory = mmap(NULL, SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  faults = syscall(SYS_userfaultfd, 0);
+  ioctl(faults, UFFDIO_API, &(struct uffdio_api){UFFD_API});
+  ioctl(faults, UFFDIO_REGISTER, &(struct uffdio_register){{(long)memory, SIZE}, UFFDIO_REGISTER_MODE_MISSING});
+  pthread_t thread;
+  pthread_create(&thread, NULL, fill, NULL);
+  for (int i = 0; i < SIZE; i += 4096)
+    for (volatile int j = memory[i]; j < 5000; j++)
+      ;
+}
+END
+build waits waits.c
+timeout -k 5 100 profmend record --sampler=software --overhead=1000 -o app.prof -- ./waits
+
+# With the timers, no call at all is cut short, whether the tracer knows it or not.
+cat >copies.c <<'END'
+#include <assert.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <sys/uio.h>
+#include <unistd.h>
+static char bytes[8 << 20];
+int main(void) {
+  int in = open("in", O_RDWR | O_CREAT, 0600), out = open("out", O_RDWR | O_CREAT, 0600), noise = open("/dev/urandom", 0);
+  assert(write(in, bytes, sizeof bytes) == sizeof bytes);
+  for (int round = 0; round < 3; round++) {
+    spin(10);
+    assert(copy_file_range(in, &(off_t){0}, out, &(off_t){0}, sizeof bytes, 0) == sizeof bytes);
+    assert(sendfile(out, in, &(off_t){0}, sizeof bytes) == sizeof bytes);
+    assert(pread(noise, bytes, sizeof bytes, 0) == sizeof bytes);
+    assert(readv(noise, &(struct iovec){bytes, sizeof bytes}, 1) == sizeof bytes);
+  }
+}
+END
+build copies copies.c
+perf stat -e task-clock:u true 2>log || skip "this system allows no perf events"
+record -o app.prof --overhead=1000 -- ./copies

@@ -13,6 +13,13 @@ done
 cmp app1 app4
 cmp 1.prof 4.prof
 
+# Workers read their bitcode from files, and get that of a pipe all the same.
+profmend scan main.o -o file.scan
+profmend scan <(cat main.o) -o pipe.scan
+profmend scan /dev/stdin -o input.scan <main.o
+cmp file.scan pipe.scan
+cmp file.scan input.scan
+
 copy_prefix broken
 replace_worker broken 'kill -SEGV $$'
 refused 'main.o: profmend.s worker was killed by a signal: Segmentation fault' \

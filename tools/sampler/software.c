@@ -216,9 +216,10 @@ static void on_stop(tracer *self, tracee *thread, int status) {
       ptrace(PTRACE_LISTEN, thread->id, NULL, NULL);
       return;
     }
-    if (self->is_over)
+    if (self->is_over && thread->resumption.is_active)
       pm_resumption_end(&thread->resumption, thread->id);
-    hide_stop(thread, &registers);
+    else
+      hide_stop(thread, &registers);
     pm_bursts_end(&self->bursts, &thread->sampled);
     if (was_asked && self->has_started && !self->is_over && !thread->timer.is_open)
       take_polled_sample(self, &thread->sampled, &registers);
