@@ -28,6 +28,9 @@ typedef struct profmend_input {
 profmend_input *profmend_input_open(const char *path, profmend_error *error);
 void profmend_input_close(profmend_input *input);
 
+/* Lowers the resident memory of an input that has been read. Its bytes stay valid. */
+void profmend_input_drop_pages(const profmend_input *input);
+
 /* The bitcode in an object: all of it, or a fat LTO object's .llvm.lto section. Empty when it has none. */
 profmend_bytes profmend_object_bitcode(profmend_bytes object);
 

@@ -135,6 +135,11 @@ profmend_input *profmend_input_open(const char *path, profmend_error *error) {
   return &input->public;
 }
 
+void profmend_input_drop_pages(const profmend_input *input) {
+  PM_EACH (file, ((const open_input *)input)->files)
+    pm_file_drop_pages(file);
+}
+
 void profmend_input_close(profmend_input *input) {
   open_input *whole = (open_input *)input;
   if (!input)

@@ -157,6 +157,10 @@ void pm_matcher_account(pm_matcher *matcher, pm_arena *arena, pm_findings *findi
     PM_EACH (root, matcher->profile->roots)
       add_samples(matcher, *root, samples);
   }
+  uint32_t sampled = 0;
+  PM_EACH (old, matcher->old)
+    sampled += (*old)->samples > 0;
+  PM_RESERVE(arena, findings->functions, sampled);
   PM_EACH (each, matcher->old) {
     pm_subject *old = *each;
     if (!old->samples)

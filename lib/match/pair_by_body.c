@@ -2,6 +2,7 @@
  * of its name. An old function is compared only with the few that share most of its rare features. */
 #include "match/comparison.h"
 #include "match/pairing.h"
+#include "match/parallel.h"
 #include "support/hash.h"
 
 enum { POSTING_LIMIT = 8, FEATURE_LIMIT = 512 };
@@ -62,14 +63,17 @@ static pm_map index_new_functions(pm_matcher *matcher, pm_arena *arena) {
   return index;
 }
 
-/* The less a body shows, the more the names must. */
-static bool weigh(pm_matcher *matcher, pm_candidate *candidate) {
+/* The less a body shows, the more the names must. A candidate that falls short loses its new function. */
+static void weigh(pm_matcher *matcher, uint32_t item, void *candidates) {
+  pm_candidate *candidate = (pm_candidate *)candidates + item;
   pm_likeness body = pm_subjects_compare(matcher, candidate->old, candidate->new);
   double names = pm_names_likeness(matcher, candidate->old, candidate->new);
   candidate->score = body.share + names;
   candidate->confidence = pm_pair_confidence(0, body, names);
-  return pm_may_be_renamed(matcher, candidate->old, candidate->new) && body.share >= 0.4 &&
-         body.agreements >= 2 && body.share + names + 0.08 * PM_MIN(body.agreements, 5) >= 1;
+  bool is_likely = pm_may_be_renamed(matcher, candidate->old, candidate->new) && body.share >= 0.4 &&
+                   body.agreements >= 2 && body.share + names + 0.08 * PM_MIN(body.agreements, 5) >= 1;
+  if (!is_likely)
+    candidate->new = NULL;
 }
 
 void pm_pair_by_body(pm_matcher *matcher) {
@@ -102,9 +106,14 @@ void pm_pair_by_body(pm_matcher *matcher) {
       hits[*each] = 0;
     }
     for (size_t i = 0; i < best.count; i++)
-      if (weigh(matcher, &best.items[i]))
-        PM_PUSH(arena, candidates, best.items[i]);
+      PM_PUSH(arena, candidates, best.items[i]);
   }
+  pm_matcher_for_each(matcher, candidates.count, weigh, candidates.items);
+  uint32_t kept = 0;
+  PM_EACH (candidate, candidates)
+    if (candidate->new)
+      candidates.items[kept++] = *candidate;
+  candidates.count = kept;
   pm_candidates_accept(matcher, &candidates, 0.03, "like body");
   pm_arena_free(arena);
 }

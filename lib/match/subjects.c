@@ -1,5 +1,6 @@
 #include "match/subjects.h"
 
+#include "match/parallel.h"
 #include "profile/edit.h"
 #include "profile/flatten.h"
 #include "profile/unsorted.h"
@@ -234,20 +235,37 @@ static uint64_t hash_code(const pm_shape *shape) {
 }
 
 /* A static function from a header has a copy in each file, and copies come and go. */
-static void find_namesakes(pm_matcher *matcher, const pm_subjects *subjects, const pm_subjects *others) {
-  pm_map names = {0};
-  for (int is_own = 0; is_own < 2; is_own++)
-    PM_EACH (each, *(is_own ? subjects : others)) {
-      const pm_name *name = (*each)->name;
-      const char *suffix = name->text ? strstr(name->text, ".__uniq.") : NULL;
-      uint64_t key = name->text
-                         ? pm_hash_bytes(name->text, suffix ? (size_t)(suffix - name->text) : name->length)
-                         : name->guid;
-      if (is_own)
-        (*each)->has_namesake = pm_map_get(&names, key);
-      else
-        *pm_map_slot(matcher->scratch, &names, key) = *each;
+static uint64_t namesake_key(const pm_name *name) {
+  const char *suffix = name->text ? strstr(name->text, ".__uniq.") : NULL;
+  return suffix ? pm_guid(name->text, (size_t)(suffix - name->text)) : pm_name_plain(name)->guid;
+}
+
+static void find_namesakes(pm_matcher *matcher) {
+  enum { IN_OLD = 1, IN_NEW = 2 };
+  pm_arena *arena = pm_arena_new();
+  pm_map sides = {0};
+  uint32_t count = matcher->old.count + matcher->new.count;
+  uint8_t *masks = PM_NEW(arena, uint8_t, count), **own = PM_NEW(arena, uint8_t *, count);
+  for (int is_known = 0; is_known < 2; is_known++)
+    for (uint32_t i = 0; i < count; i++) {
+      pm_subject *subject =
+          i < matcher->old.count ? matcher->old.items[i] : matcher->new.items[i - matcher->old.count];
+      if (is_known) {
+        subject->has_namesake = *own[i] == (IN_OLD | IN_NEW);
+        continue;
+      }
+      void **slot = pm_map_slot(arena, &sides, namesake_key(subject->name));
+      own[i] = *slot = *slot ? *slot : &masks[i];
+      *own[i] |= subject->is_old ? IN_OLD : IN_NEW;
     }
+  pm_arena_free(arena);
+}
+
+static void describe(pm_matcher *matcher, uint32_t item, void *subjects) {
+  pm_subject *subject = ((pm_subject **)subjects)[item];
+  subject->code = hash_code(subject->shape);
+  if (!matcher->profile->kind.has_probes)
+    subject->lineless_offset = find_lineless_offset(subject);
 }
 
 pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
@@ -266,13 +284,9 @@ pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
   pm_old_shapes_use use = gather_old_shapes(matcher, matcher->options->old_shapes);
   if (matcher->profile->kind.has_probes)
     correct_checksums(matcher);
-  find_namesakes(matcher, &matcher->old, &matcher->new);
-  find_namesakes(matcher, &matcher->new, &matcher->old);
-  for (int is_old = 0; is_old < 2; is_old++)
-    PM_EACH (subject, *(is_old ? &matcher->old : &matcher->new)) {
-      (*subject)->code = hash_code((*subject)->shape);
-      if (!matcher->profile->kind.has_probes)
-        (*subject)->lineless_offset = find_lineless_offset(*subject);
-    }
+  pm_arena_reset(matcher->scratch);
+  find_namesakes(matcher);
+  pm_matcher_for_each(matcher, matcher->old.count, describe, (void *)matcher->old.items);
+  pm_matcher_for_each(matcher, matcher->new.count, describe, (void *)matcher->new.items);
   return use;
 }

@@ -136,6 +136,8 @@ static bool run(profmend_link *link, pm_error *error) {
   pm_sources sources = {0};
   pm_pool pool;
   pm_pool_open(&pool, request);
+  PM_EACH (input, link->opened)
+    profmend_input_drop_pages(*input);
   bool ok = pm_options_check(&request->options, error) && pm_sources_check_outputs(request, error) &&
             pm_sources_open(&sources, request, error) &&
             (link->mending ? pm_pipeline_mend(request, &sources, &pool, link->mending, products, error)

@@ -40,6 +40,7 @@ bool pm_mending_read(pm_mending *mending, const pm_link_request *request, const 
   mending->profile = pm_profile_parse(mending->arena, &mending->names, sources->profile.file.bytes, error);
   if (!mending->profile)
     return pm_fail_within(error, "%s", sources->profile.path);
+  pm_file_drop_pages(&sources->profile.file);
   pm_profile_limit_counts(mending->profile);
   mending->fs_encoding = settle_discriminators(mending->profile, request);
   mending->shapes_path = sources->shapes.path;

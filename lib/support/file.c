@@ -99,6 +99,11 @@ void pm_file_close(pm_file *file) {
   *file = (pm_file){0};
 }
 
+void pm_file_drop_pages(const pm_file *file) {
+  if (file->is_mapped)
+    madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
+}
+
 bool pm_file_is_regular(const char *path) {
   struct stat status;
   return !stat(path, &status) && S_ISREG(status.st_mode);

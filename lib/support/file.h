@@ -17,6 +17,9 @@ typedef struct pm_file {
 bool pm_file_open(pm_file *file, const char *path, pm_error *error);
 void pm_file_close(pm_file *file);
 
+/* Takes a mapped file out of the resident memory. Its bytes stay valid, and come back when they are read. */
+void pm_file_drop_pages(const pm_file *file);
+
 /* Maps or reads a part of a regular file, which starts at a page boundary. On failure errno is set. */
 bool pm_file_open_part(pm_file *file, int descriptor, uint64_t offset, size_t size);
 
