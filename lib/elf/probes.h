@@ -1,12 +1,7 @@
 /* Shapes from the sections that LLVM itself leaves in a binary built with pseudo-probes. */
 #pragma once
 
-#include "shape/shape.h"
-#include "support/bytes.h"
-#include "support/error.h"
-
-/* The deepest inline stack that is read. */
-enum { PM_PROBE_DEPTH_LIMIT = 4096 };
+#include "elf/probe_section.h"
 
 /* Adds a shape for each function that `descriptors` (.pseudo_probe_desc) names and that has a probe in
  * `probes` (.pseudo_probe). */

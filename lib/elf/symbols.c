@@ -18,7 +18,8 @@ pm_symbols pm_elf_functions(pm_arena *arena, pm_bytes file) {
             : NULL;
     if (name)
       PM_PUSH(arena, symbols,
-              (pm_symbol){pm_guid(name, pm_symbol_canonical_length(name, strlen(name))), symbol.st_value});
+              (pm_symbol){pm_guid(name, pm_symbol_canonical_length(name, strlen(name))), symbol.st_value,
+                          symbol.st_size, name});
   }
   elf_end(elf);
   return symbols;

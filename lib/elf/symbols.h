@@ -6,7 +6,8 @@
 
 typedef struct pm_symbol {
   uint64_t guid; /* Of the name that a profile would use. */
-  uint64_t address;
+  uint64_t address, size;
+  const char *name; /* Points into the file. */
 } pm_symbol;
 
 typedef PM_VECTOR(pm_symbol) pm_symbols;

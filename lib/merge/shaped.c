@@ -27,7 +27,7 @@ bool pm_shaped_save(const pm_shaped_profile *shaped, const char *path, bool is_t
   const char *beside = pm_shapes_path(profile->arena, path);
   pm_buffer bytes = {0};
   profile->summary = pm_summary_compute(profile->arena, profile);
-  pm_profile_write(profile, is_text ? PM_FORMAT_TEXT : PM_FORMAT_EXTBINARY, &bytes);
+  pm_profile_write(profile, is_text ? PM_FORMAT_TEXT : PM_FORMAT_COMPRESSED_EXTBINARY, &bytes);
   bool ok = pm_file_write(path, pm_buffer_bytes(&bytes), error);
   bytes.size = 0;
   if (ok && (pm_shaped_knows_code(shaped) || shaped->shapes.binaries.count > 1)) {

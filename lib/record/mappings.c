@@ -1,8 +1,16 @@
 #include "record/mappings.h"
 
-#include "elf/identity.h"
 #include "support/file.h"
 #include "support/hash.h"
+
+/* A return address may lie just past the last instruction. */
+uint64_t pm_place_address(const pm_code_segments *segments, pm_code_place place) {
+  uint64_t offset = pm_code_place_offset(place);
+  PM_EACH (segment, *segments)
+    if (place && offset - segment->offset <= segment->size)
+      return segment->address + (offset - segment->offset);
+  return 0;
+}
 
 pm_code_module *pm_code_modules_get(pm_code_modules *modules, const char *path) {
   pm_arena *arena = modules->arena;

@@ -1,6 +1,7 @@
 /* Where a process has its code, so that addresses can be told as places in files. */
 #pragma once
 
+#include "elf/identity.h"
 #include "support/map.h"
 #include "support/vector.h"
 
@@ -16,6 +17,9 @@ static inline uint32_t pm_code_place_module(pm_code_place place) {
 static inline uint64_t pm_code_place_offset(pm_code_place place) {
   return place & (((uint64_t)1 << PM_CODE_OFFSET_BITS) - 1);
 }
+
+/* The address that a place has in its binary as linked, or 0. */
+uint64_t pm_place_address(const pm_code_segments *segments, pm_code_place place);
 
 /* An executable or a shared library. */
 typedef struct pm_code_module {

@@ -117,7 +117,7 @@ static void read_branches(reader *self, char *at) {
   pm_code_place stack[PM_SAMPLE_DEPTH_LIMIT] = {branches[0].to};
   for (size_t i = 0; i < self->depth; i++)
     stack[i] = frame_place(self, i);
-  pm_branch_sample sample = {1, stack, PM_MAX(self->depth, 1), branches, length};
+  pm_branch_sample sample = {1, stack, PM_MAX(self->depth, 1), branches, .length = length};
   for (size_t i = 0; i < length; i++)
     if (is_first_in_its_module(branches, i))
       pm_samples_add(self->samples, pm_code_place_module(branches[i].to), &sample);

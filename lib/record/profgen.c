@@ -19,12 +19,8 @@ typedef struct script {
 } script;
 
 static uint64_t address_of(const script *self, pm_code_place place) {
-  uint64_t offset = pm_code_place_offset(place);
-  /* A return address may lie just past the last instruction. */
-  PM_EACH (segment, self->segments)
-    if (place && offset - segment->offset <= segment->size)
-      return load_bias + segment->address + (offset - segment->offset);
-  return elsewhere;
+  uint64_t address = pm_place_address(&self->segments, place);
+  return address ? load_bias + address : elsewhere;
 }
 
 static void write_sample(void *user, const pm_branch_sample *sample) {
@@ -38,6 +34,20 @@ static void write_sample(void *user, const pm_branch_sample *sample) {
     pm_buffer_format(&self->text, " 0x%" PRIx64 "/0x%" PRIx64, address_of(self, sample->branches[i].from),
                      address_of(self, sample->branches[i].to));
   pm_buffer_text(&self->text, "\n");
+}
+
+/* llvm-profgen counts the code between two branches, and both branches. So that each counts once, the one
+ * that ends a run leads nowhere, unless it is a return, whose target llvm-profgen needs for the context. Its
+ * stack is that after the last branch. */
+static void write_run(void *user, const pm_branch_sample *run) {
+  pm_code_place stack[PM_SAMPLE_DEPTH_LIMIT + 1] = {0, run->branches[0].to};
+  bool returns = run->end == PM_RUN_RETURNS && run->depth > 1;
+  size_t depth = 1 + (run->end == PM_RUN_CALLS);
+  for (size_t i = 1 + returns; i < run->depth; i++)
+    stack[depth++] = run->stack[i];
+  const pm_code_branch branches[] = {{run->branches[0].from, returns ? run->stack[1] : 0},
+                                     run->branches[run->length - 1]};
+  write_sample(user, &(pm_branch_sample){run->count, stack, depth, branches, .length = PM_LENGTH(branches)});
 }
 
 bool pm_profgen_write_script(const pm_recording *recording, const pm_binary_file *binary, bool has_stacks,
@@ -55,7 +65,8 @@ bool pm_profgen_write_script(const pm_recording *recording, const pm_binary_file
                    " 00:00 0 0]: r-xp %s\n",
                    load_bias + (first->address & -page_size), first->size + first->address % page_size,
                    first->offset & -page_size, binary->path);
-  bool ok = pm_samples_read(&recording->samples, binary->sampled, write_sample, &self, error) &&
+  bool ok = pm_samples_read(&recording->samples, binary->sampled,
+                            recording->samples.is_from_hardware ? write_sample : write_run, &self, error) &&
             pm_file_write(path, pm_buffer_bytes(&self.text), error);
   pm_buffer_free(&self.text);
   return ok;
@@ -67,7 +78,7 @@ static const char *scratch_file(const pm_recording *recording, const char *name)
 
 /* llvm-profgen finds functions by their debug entries, which line tables alone have only where something was
  * inlined. From LLVM 22 on it also uses symbols, but only for probes. */
-void pm_profgen_warn(const pm_recording *recording, const pm_binary_file *binary) {
+static void warn_of_unknown_functions(const pm_recording *recording, const pm_binary_file *binary) {
   enum { WORTH_A_WARNING = 10 };
   FILE *lines = fopen(scratch_file(recording, "profgen.log"), "re");
   if (!lines)
@@ -101,8 +112,8 @@ static void drop_false_callers(pm_profile *profile) {
 /* profmend pre-inlines when it links, with the new code at hand, so contexts are kept as they were sampled.
  * Without contexts the script has no stacks, or llvm-profgen would drop each sample whose leaf is in a
  * prologue. */
-pm_profile *pm_profgen_run(const pm_recording *recording, const pm_binary_file *binary, bool has_contexts,
-                           pm_names *names, pm_error *error) {
+pm_profile *pm_profgen_run(pm_recording *recording, const pm_binary_file *binary, bool has_contexts,
+                           pm_error *error) {
   pm_arena *arena = recording->arena;
   const char *input = scratch_file(recording, "profgen.script"),
              *output = scratch_file(recording, "generated.prof");
@@ -118,11 +129,13 @@ pm_profile *pm_profgen_run(const pm_recording *recording, const pm_binary_file *
   pm_launch launch = {.log = scratch_file(recording, "profgen.log"), .mask = &recording->mask};
   pm_profile *profile = pm_profgen_write_script(recording, binary, has_contexts, input, error) &&
                                 pm_process_run(arguments, launch, error)
-                            ? pm_profile_load(names->arena, names, output, error)
+                            ? pm_profile_load(arena, &recording->names, output, error)
                             : NULL;
   if (!profile)
     pm_fail_within(error, "%s", binary->name);
   else if (!profile->kind.has_probes && !has_contexts)
     drop_false_callers(profile);
+  if (profile && profile->roots.count)
+    warn_of_unknown_functions(recording, binary);
   return profile;
 }

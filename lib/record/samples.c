@@ -1,5 +1,5 @@
-/* A sample is its count, then its stack and its branches, each after their number. A place is its offset plus
- * one, or 0 where it is in another binary. All are ULEB128. */
+/* A sample is its count and its end, then its stack and its branches, each after their number. A place is its
+ * offset plus one, or 0 where it is in another binary. All are ULEB128. */
 #include "record/samples.h"
 
 #include <errno.h>
@@ -39,6 +39,7 @@ void pm_samples_add(pm_samples *samples, uint32_t module, const pm_branch_sample
     return;
   pm_buffer out = {0};
   pm_buffer_uleb(&out, sample->count);
+  pm_buffer_uleb(&out, sample->end);
   pm_buffer_uleb(&out, sample->depth);
   for (size_t i = 0; i < sample->depth; i++)
     write_place(&out, sample->stack[i], module);
@@ -136,6 +137,7 @@ bool pm_samples_read(const pm_samples *samples, const pm_sampled_binary *binary,
   pm_code_branch branches[PM_SAMPLE_BRANCH_LIMIT];
   while (in.left) {
     pm_branch_sample sample = {pm_cursor_uleb(&in), stack, .branches = branches};
+    sample.end = (pm_run_end)(pm_cursor_uleb(&in) % (PM_RUN_RETURNS + 1));
     sample.depth = read_length(&in, PM_LENGTH(stack));
     for (size_t i = 0; i < sample.depth; i++)
       stack[i] = read_place(&in);

@@ -14,12 +14,17 @@ typedef struct pm_code_branch {
   pm_code_place from, to;
 } pm_code_branch;
 
+typedef enum pm_run_end { PM_RUN_JUMPS, PM_RUN_CALLS, PM_RUN_RETURNS } pm_run_end;
+
+/* A software sample is one straight run of code. It has two branches: from its last instruction to the next
+ * one in the file, and the branch that led to it. Its stack is that during the run. */
 typedef struct pm_branch_sample {
   uint64_t count;
   const pm_code_place *stack; /* Where the thread was, then return addresses, innermost first. */
   size_t depth;
   const pm_code_branch *branches; /* Latest first. */
   size_t length;
+  pm_run_end end; /* Of a software sample. */
 } pm_branch_sample;
 
 typedef struct pm_sampled_binary {

@@ -1,11 +1,11 @@
 /* From each binary's samples to its profile. */
 #include <string.h>
-#include <unistd.h>
 
 #include "elf/old_shapes.h"
 #include "match/identify.h"
 #include "profile/edit.h"
 #include "record/profgen.h"
+#include "record/runs.h"
 
 typedef PM_VECTOR(pm_binary_file) binary_files;
 
@@ -56,8 +56,7 @@ static bool check_files(const pm_recording *recording, const binary_files *files
         "-fpseudo-probe-for-profiling, give the unstripped binary with --binary, and let the program run "
         "for some seconds",
         files->items->name);
-  return !access(PM_PROFGEN, X_OK) ||
-         pm_fail(error, PM_PROFGEN " is missing. Install llvm-%d", PROFMEND_LLVM_MAJOR);
+  return true;
 }
 
 /* Only their callers tell apart the functions that share a name or an address. The sampler sees the callers
@@ -79,6 +78,15 @@ static bool needs_contexts(const pm_recording *recording, const pm_binary_file *
   return needs;
 }
 
+/* Lines need the debug information, and hardware samples the code of their branches. llvm-profgen reads both.
+ */
+static pm_profile *generate(pm_recording *recording, const pm_binary_file *binary, bool has_contexts,
+                            pm_error *error) {
+  return binary->has_probes && !recording->samples.is_from_hardware
+             ? pm_runs_make_profile(recording, binary, has_contexts, error)
+             : pm_profgen_run(recording, binary, has_contexts, error);
+}
+
 static pm_shapes load_shapes(pm_recording *recording, const pm_binary_file *binary, bool has_probes) {
   pm_shapes shapes = {0};
   pm_error absent;
@@ -97,7 +105,6 @@ static void add_binary(pm_recording *recording, const pm_binary_file *binary, pm
     PM_PUSH(recording->arena, recording->binaries, shaped);
   if (!shaped.profile->roots.count)
     return;
-  pm_profgen_warn(recording, binary);
   recording->sample_count += PM_MAX(binary->sampled->count, 1);
 }
 
@@ -108,11 +115,11 @@ static bool add_hottest(pm_recording *recording, const pm_binary_file *binary, b
   *has_contexts = wanted == PROFMEND_AUTO
                       ? binary->has_probes && binary->sampled->framed > binary->sampled->frameless
                       : wanted == PROFMEND_ON;
-  pm_shaped_profile shaped = {pm_profgen_run(recording, binary, *has_contexts, &recording->names, error),
+  pm_shaped_profile shaped = {generate(recording, binary, *has_contexts, error),
                               load_shapes(recording, binary, binary->has_probes)};
   if (shaped.profile && !*has_contexts && needs_contexts(recording, binary, &shaped)) {
     *has_contexts = true;
-    shaped.profile = pm_profgen_run(recording, binary, true, &recording->names, error);
+    shaped.profile = generate(recording, binary, true, error);
   }
   if (shaped.profile)
     add_binary(recording, binary, shaped);
@@ -129,7 +136,7 @@ static void add_other(pm_recording *recording, const pm_binary_file *binary, con
   else if (binary->has_probes != hottest->has_probes)
     pm_fail(&error, "%s has no pseudo-probes, unlike %s", binary->name, hottest->name);
   else
-    profile = pm_profgen_run(recording, binary, has_contexts, &recording->names, &error);
+    profile = generate(recording, binary, has_contexts, &error);
   if (profile)
     add_binary(recording, binary,
                (pm_shaped_profile){profile, load_shapes(recording, binary, binary->has_probes)});

@@ -47,6 +47,12 @@ reject framed.prof 'deep.*deep.*deep'
 llvm-profgen --binary=framed --perfscript=raw.txt --format=text --output=again.prof 2>/dev/null
 expect again.prof '^main:'
 
+# The profile that profmend makes by itself is the one that llvm-profgen makes of the same samples.
+record -o flat.prof --contexts=no --raw=raw.txt -- ./framed 3000000 2>log
+llvm-profgen --binary=framed --perfscript=raw.txt --output=again.prof 2>/dev/null
+profmend compare flat.prof again.prof >overlap.txt
+expect overlap.txt '^overlap: +(100|99)\.'
+
 # Without frame pointers, or without probes, the profile is an ordinary one.
 build frameless app.c
 record -o plain.prof -- ./frameless 3000000 2>log
@@ -62,3 +68,14 @@ expect plain.prof '^ 2: [0-9]+ rare:[0-9]+'
 clang -O1 -gline-tables-only -include spin.h app.c -o partial
 record -o plain.prof -- ./partial 3000000 2>log
 expect log 'warning: .*partial: [0-9]+% of the samples are left out.*-fdebug-info-for-profiling'
+
+# A tail call leaves no frame, but its function stays in the context.
+cat >tail.c <<'END'
+static volatile unsigned sink;
+KEEP void last(void) { sink++; }
+KEEP void wrapper(void) { sink--; __attribute__((musttail)) return last(); }
+int main(void) { for (int i = 0; i < 20000000; i++) wrapper(); }
+END
+build tail -fno-omit-frame-pointer tail.c
+record -o tail.prof --contexts=yes -- ./tail 2>log
+near "$(entries tail.prof '\[main:[0-9]+ @ wrapper:[0-9]+ @ last\]')" "$(entries tail.prof '\[main:[0-9]+ @ wrapper\]')" 5

@@ -179,6 +179,7 @@ TEST(of_two_equal_times_the_faster_counts_more) {
 
   pm_cursor written = pm_cursor_over((pm_bytes){(const uint8_t *)text, size});
   uint64_t slow = pm_cursor_uleb(&written);
+  assert_int_equal(pm_cursor_uleb(&written), PM_RUN_JUMPS);
   for (uint64_t depth = pm_cursor_uleb(&written); depth; depth--)
     pm_cursor_uleb(&written);
   for (uint64_t places = 2 * pm_cursor_uleb(&written); places; places--)

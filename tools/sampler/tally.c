@@ -2,8 +2,8 @@
  * has passed its return address, be that by a return, a longjmp or an exception. Of the frames that were open
  * at the start, those that the trace returns to show themselves, and only the rest need frame pointers.
  *
- * Each distinct run, with the branch that led to it, becomes one sample with a count, so llvm-profgen's work
- * follows the size of the program and not the length of the recording. */
+ * Each distinct run, with the branch that led to it, becomes one sample with a count, so the work of making a
+ * profile follows the size of the program and not the length of the recording. */
 #include "sampler/tally.h"
 
 #include <math.h>
@@ -248,26 +248,21 @@ static void fold_cold_contexts(pm_tally *tally) {
   }
 }
 
-/* llvm-profgen counts the code between two branches, and both branches. So that each counts once, the one
- * that ends the run leads nowhere, unless it is a return, whose target llvm-profgen needs for the context. */
 static void write_run(pm_tally *tally, const run *counted) {
   const pm_block *end = counted->end;
-  pm_code_place stack[WRITTEN_DEPTH] = {0};
+  pm_code_place stack[WRITTEN_DEPTH] = {counted->start.place};
   size_t depth = 1;
-  if (end->exit == PM_CALL)
-    stack[depth++] = end->place + end->size;
   for (const context *outer = counted->start.context;
        depth < WRITTEN_DEPTH && same_module(outer->return_place, counted->start.place); outer = outer->parent)
     stack[depth++] = outer->return_place;
-  pm_code_branch branches[] = {{end->place + end->last, 0}, {counted->start.source, counted->start.place}};
-  size_t skipped = end->exit == PM_RETURN && depth > 1;
-  if (skipped) {
-    branches[0].to = stack[1];
-    stack[1] = 0;
-  }
+  pm_code_branch branches[] = {{end->place + end->last, end->place + end->size},
+                               {counted->start.source, counted->start.place}};
+  pm_run_end kind = end->exit == PM_CALL     ? PM_RUN_CALLS
+                    : end->exit == PM_RETURN ? PM_RUN_RETURNS
+                                             : PM_RUN_JUMPS;
   uint64_t count = PM_MAX(1, (uint64_t)(counted->count + 0.5));
   pm_samples_add(tally->samples, pm_code_place_module(counted->start.place),
-                 &(pm_branch_sample){count, stack + skipped, depth - skipped, branches, PM_LENGTH(branches)});
+                 &(pm_branch_sample){count, stack, depth, branches, PM_LENGTH(branches), kind});
 }
 
 void pm_tally_write(pm_tally *tally) {
