@@ -16,8 +16,11 @@
 
 enum { DEFAULT_OVERHEAD = 50 };
 
-/* Below these the profile is noisy. A burst holds hundreds of times the branches of a hardware sample. */
-enum { ENOUGH_BURSTS = 1000, ENOUGH_HARDWARE_SAMPLES = 10000 };
+/* With fewer samples the profile is noisy, and for bursts even the estimate of its error is. */
+enum { ENOUGH_BURSTS = 20, ENOUGH_HARDWARE_SAMPLES = 10000 };
+
+/* The share of misplaced counts that is worth a warning. */
+static const double tolerable_error = 0.05;
 
 void pm_recording_tell(const pm_recording *recording, bool is_warning, const char *message) {
   if (recording->options->listener)
@@ -138,6 +141,25 @@ static bool has_failed(const pm_samples *samples) {
          !samples->was_stopped;
 }
 
+/* The error falls with the square root of the number of samples. */
+static void warn_if_noisy(const pm_recording *recording) {
+  static const char cure[] = "Give the program more work, or add runs with --append";
+  pm_arena *arena = recording->arena;
+  double error = recording->samples.error, excess = error / tolerable_error;
+  int enough = recording->samples.is_from_hardware ? ENOUGH_HARDWARE_SAMPLES : ENOUGH_BURSTS;
+  if (recording->sample_count < (uint64_t)enough)
+    pm_recording_tell(
+        recording, true,
+        pm_arena_format(arena, "too few samples: a steady profile needs at least %d. %s", enough, cure));
+  else if (excess > 1)
+    pm_recording_tell(
+        recording, true,
+        pm_arena_format(
+            arena,
+            "too few samples: chance has misplaced about %.0f%% of the counts, and %.0f%% would take %.0f samples. %s",
+            100 * error, 100 * tolerable_error, (double)recording->sample_count * excess * excess, cure));
+}
+
 static void summarise(const pm_recording *recording, const char *path, pm_profile_kind kind,
                       bool has_shapes) {
   pm_arena *arena = recording->arena;
@@ -152,14 +174,8 @@ static void summarise(const pm_recording *recording, const char *path, pm_profil
                                     kind.is_context_sensitive ? ", context-sensitive" : "",
                                     kind.is_flow_sensitive ? ", flow-sensitive" : "",
                                     has_shapes ? "with" : "without"));
-  int enough = is_from_hardware ? ENOUGH_HARDWARE_SAMPLES : ENOUGH_BURSTS;
-  if (count && count < (uint64_t)enough && !appends)
-    pm_recording_tell(
-        recording, true,
-        pm_arena_format(arena,
-                        "too few samples: a steady profile needs about %d. Give the program more "
-                        "work, or add runs with --append",
-                        enough));
+  if (count && !appends)
+    warn_if_noisy(recording);
 }
 
 static bool make_profile(pm_recording *recording, bool is_counted, pm_error *error) {

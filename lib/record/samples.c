@@ -11,6 +11,8 @@
 /* The index starts with this, and its zero byte. */
 static const char magic[] = "profmend samples 1";
 
+enum { ERROR_UNITS = 1000000 };
+
 pm_sampled_binary *pm_samples_of(pm_samples *samples, uint32_t module) {
   pm_sampled_binary **slot = (pm_sampled_binary **)pm_map_slot(samples->arena, &samples->by_module, module);
   if (!*slot) {
@@ -64,6 +66,7 @@ bool pm_samples_finish(pm_samples *samples, pm_error *error) {
   pm_buffer index = {0};
   write_string(&index, magic);
   pm_buffer_uleb(&index, (uint64_t)samples->status);
+  pm_buffer_uleb(&index, (uint64_t)(samples->error * ERROR_UNITS));
   pm_buffer_uleb(&index, samples->was_stopped);
   pm_buffer_uleb(&index, samples->is_from_hardware);
   PM_EACH (module, samples->modules->list) {
@@ -98,6 +101,7 @@ bool pm_samples_load(pm_samples *samples, pm_error *error) {
   if (strcmp(pm_cursor_string(&cursor), magic) != 0)
     pm_cursor_fail(&cursor);
   samples->status = (int)pm_cursor_uleb(&cursor);
+  samples->error = (double)pm_cursor_uleb(&cursor) / ERROR_UNITS;
   samples->was_stopped = pm_cursor_uleb(&cursor);
   samples->is_from_hardware = pm_cursor_uleb(&cursor);
   while (cursor.left) {

@@ -45,6 +45,7 @@ typedef struct pm_samples {
   PM_VECTOR(pm_sampled_binary *) list;
   pm_map by_module;
   bool is_from_hardware;
+  double error;     /* Of software samples: about what share of their counts chance has misplaced. */
   bool was_stopped; /* The recorder passed on a request to stop. */
   int status;       /* Of the program, as a shell would give it. */
   int failure;      /* The first errno from writing. */

@@ -29,7 +29,6 @@ EOF
 build framed -fno-omit-frame-pointer app.c
 record -o framed.prof --raw=raw.txt -- ./framed 10000000 2>log
 expect log 'framed.prof: wrote [0-9]+ software samples; probe-based, context-sensitive, with shapes'
-expect log 'warning: too few samples'
 [ -s framed.prof.shapes ] || fail "no shapes"
 
 in_context() {

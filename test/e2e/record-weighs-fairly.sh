@@ -29,6 +29,19 @@ build app -mno-red-zone app.c
 record -o app.prof --overhead=300 -- ./app calls 2>log
 near "$(entries app.prof before_call)" "$(entries app.prof after_call)" 35
 
+# The warning follows the noise in the counts: one steady loop needs few samples, and many short phases need many.
+echo 'int main(void) { spin(400); }' >steady.c
+{
+  for phase in {1..400}; do echo "KEEP void phase$phase(void) { spin(1); }"; done
+  echo "int main(void) { $(printf 'phase%d(); ' {1..400}) }"
+} >phases.c
+build steady steady.c
+build phases phases.c
+record -o app.prof --overhead=300 -- ./steady 2>log
+reject log 'misplaced'
+record -o app.prof --overhead=50 -- ./phases 2>log
+expect log 'warning: too few samples'
+
 [ -e /sys/bus/event_source/devices/breakpoint ] || skip "this machine has no debug registers"
 record -o app.prof --overhead=300 -- ./app unsupported 2>log
 near "$(entries app.prof unsupported)" "$(entries app.prof ordinary)" 50

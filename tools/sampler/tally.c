@@ -40,6 +40,7 @@ typedef struct run {
   pm_run_start start;
   const pm_block *end;
   double count; /* Until speeds are applied, as if at one instruction per nanosecond. */
+  double odd;   /* The part of that from every second burst. */
   speed speed;
 } run;
 
@@ -53,6 +54,7 @@ struct pm_tally {
   pm_arena *arena;
   pm_samples *samples;
   context root;
+  uint64_t burst_count;
   pm_map contexts, runs_by_key;
   PM_VECTOR(run *) runs;
   PM_VECTOR(frame) frames; /* Outermost first. */
@@ -201,11 +203,37 @@ void pm_tally_burst(pm_tally *tally, pm_burst *burst) {
   size_t count = burst->runs.size / sizeof *seen;
   if (count) {
     double weight = burst->nanoseconds / (double)burst->instructions / executions_per_count;
-    for (size_t i = 0; i < count; i++)
+    bool is_odd = tally->burst_count++ % 2;
+    for (size_t i = 0; i < count; i++) {
       seen[i]->count += weight;
+      seen[i]->odd += is_odd * weight;
+    }
     pm_samples_of(tally->samples, pm_code_place_module(seen[count / 2]->start.place))->count++;
   }
   burst->runs.size = burst->instructions = burst->sequel = 0;
+}
+
+/* The even and the odd bursts are two recordings of half the size. The share of their counts that does not
+ * overlap is about twice that between the whole recording and the truth. */
+static double estimate_error(pm_tally *tally) {
+  double even = 0, odd = 0;
+  PM_EACH (entry, tally->runs) {
+    even += (*entry)->count - (*entry)->odd;
+    odd += (*entry)->odd;
+  }
+  if (even <= 0 || odd <= 0)
+    return 1;
+  pm_map by_start = {0};
+  double *gaps = PM_NEW(tally->arena, double, tally->runs.count), distance = 0;
+  for (uint32_t i = 0; i < tally->runs.count; i++) {
+    const run *counted = tally->runs.items[i];
+    double **gap = (double **)pm_map_slot(tally->arena, &by_start, counted->start.place);
+    *gap = *gap ? *gap : &gaps[i];
+    **gap += (counted->count - counted->odd) / even - counted->odd / odd;
+  }
+  for (uint32_t i = 0; i < tally->runs.count; i++)
+    distance += fabs(gaps[i]) / 2;
+  return distance / 2;
 }
 
 static speed add_speeds(speed a, speed b) {
@@ -266,6 +294,7 @@ static void write_run(pm_tally *tally, const run *counted) {
 }
 
 void pm_tally_write(pm_tally *tally) {
+  tally->samples->error = estimate_error(tally);
   apply_speeds(tally);
   fold_cold_contexts(tally);
   PM_EACH (entry, tally->runs)
