@@ -61,6 +61,7 @@ PROFMEND_COUNTS=elsewhere ./app >output
 PROFMEND_COUNTS=/proc/none ./app >output 2>log
 expect output '^done$'
 expect log '^profmend: warning: cannot keep counts: /proc/none/.*: No such file'
+# shellcheck disable=SC2016
 count --sampler=counters -- sh -c 'cd / && "$0" && "$0" && "$0"' "$PWD/app" >output
 entered app.prof work 3000
 rm app

@@ -53,6 +53,7 @@ entered lines.prof.new step 5
 expect lines.prof '^main:10:1$'
 
 # The options after the command are the command's.
+# shellcheck disable=SC2016
 profmend record --sampler=counters -o app.prof sh -c './app 1; echo "$0 $1"' -h --help >output 2>record.log
 expect output '^-h --help$'
 profmend record -o app.prof -h >output
