@@ -26,6 +26,7 @@
 #include "ir/metadata.h"
 #include "ir/promotion.h"
 #include "ir/summary.h"
+#include "ir/switches.h"
 
 static const char mismatch_attribute[] = "profile-checksum-mismatch";
 
@@ -147,6 +148,7 @@ static void finish_function(applier *self, const sampled *function) {
   if (!self->frames.has_probes)
     pm_outline_weigh_lines(self->arena, outline, function->all ? function->all : function->base,
                            self->slice->kind.is_flow_sensitive);
+  pm_outline_peel_switches(self->arena, outline);
   const pm_context *root = function->base ? pm_profile_find(self->slice, function->base->name) : NULL;
   bool is_left_to_backend = self->frames.has_probes && function->all && (root || !function->base);
   pm_outline_return_hints(outline, function->hints, is_left_to_backend);

@@ -3,6 +3,7 @@
 #include <llvm-c/Core.h>
 #include <stdbool.h>
 
+#include "ir/switches.h"
 #include "support/arena.h"
 #include "support/hash.h"
 
@@ -91,11 +92,7 @@ uint32_t pm_instruction_fingerprint(LLVMValueRef instruction) {
 uint32_t pm_case_fingerprint(LLVMValueRef switch_instruction, unsigned successor) {
   if (!successor)
     return 0;
-#if PROFMEND_LLVM_MAJOR >= 22
-  uint64_t value = constant_hash(LLVMGetSwitchCaseValue(switch_instruction, successor));
-#else
-  uint64_t value = constant_hash(LLVMGetOperand(switch_instruction, 2 * successor));
-#endif
+  uint64_t value = constant_hash(pm_switch_case_value(switch_instruction, successor));
   return bit_of(LLVMSwitch, value) | bit_of(value, LLVMSwitch);
 }
 

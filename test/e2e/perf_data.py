@@ -58,7 +58,8 @@ def main(trace, binary, output, mode=""):
     fields = IP | TID | BRANCH_STACK | CALLCHAIN * (mode != "plain")
     attribute = struct.pack("<IIQQQ", 4, 128, 0x20c4, 13, fields).ljust(72, b"\0") + struct.pack("<Q", 9)
     attribute = attribute.ljust(128 + 16, b"\0")
-    header = struct.pack("<8s8Q", b"PERFILE2", 104, len(attribute), 104, len(attribute), 104 + len(attribute), len(data),
+    header = struct.pack("<8s8Q", b"PERFILE2", 104, len(attribute), 104, len(attribute), 104 + len(attribute),
+                         len(data),
                          0, 0)
     with open(output, "wb") as file:
         file.write(header.ljust(104, b"\0") + attribute + data)

@@ -122,8 +122,9 @@ def run(lab: Lab, selection: Selection) -> Iterator[Table]:
         builds = {name: _build(lab, program, name) for name in names}
         figures = _figures(lab, program, builds)
         styles = [".3f", ".3f", ".2f", ".2f", ".0f", ".0f", ".0f"]
-        yield Table(program.name, f"{program.name}, {program.old} to {program.new}, {len(builds['none'].compiled.files)}"
-                    " sources. Instructions and run time are relative to the build without a profile.",
+        yield Table(program.name, f"{program.name}, {program.old} to {program.new}, "
+                    f"{len(builds['none'].compiled.files)} sources. Instructions and run time are relative to the "
+                    "build without a profile.",
                     ["Build", "Instructions", "On unseen work", "Run time", ".text MB", "Compile, CPU s",
                      "Link, CPU s", "Link, peak MB"],
                     [[TITLES[name], *map(number, row, styles)] for name, row in figures.items()])

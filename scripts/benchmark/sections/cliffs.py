@@ -33,7 +33,8 @@ def _switch(cases: int) -> dict[str, str]:
 
 
 def _function(branches: int) -> dict[str, str]:
-    body = "".join(f"  if ((x >> {index % 13}) & sink) sink = {index}; else x += {index};\n" for index in range(branches))
+    body = "".join(f"  if ((x >> {index % 13}) & sink) sink = {index}; else x += {index};\n"
+                   for index in range(branches))
     return {"main.c": _main(branches),
             "work.c": f"extern volatile unsigned sink;\nunsigned work(unsigned x) {{\n{body}  return x;\n}}\n"}
 
@@ -46,7 +47,8 @@ def _spread(functions: list[str], modules: int = 8) -> dict[str, str]:
 
 
 def _chain(depth: int) -> dict[str, str]:
-    links = [f"unsigned f{index}(unsigned x) {{ return f{index + 1}(x + sink) ^ {index}; }}\n" for index in range(depth)]
+    links = [f"unsigned f{index}(unsigned x) {{ return f{index + 1}(x + sink) ^ {index}; }}\n"
+             for index in range(depth)]
     return {"main.c": _main(depth), "work.c": "unsigned f0(unsigned);\nunsigned work(unsigned x) { return f0(x); }\n",
             **_spread([*links, f"unsigned f{depth}(unsigned x) {{ return x; }}\n"])}
 
