@@ -13,7 +13,7 @@ from ..tables import Table, against, verdict
 from ..timing import COST_HEADER, MEGABYTE, Trial, command_trial, cost_cells, cost_of, race
 
 STOCK_SAMPLE = 10
-TARGET = Cost(wall=5.0, memory=1000 * MEGABYTE)
+TARGET = Cost(wall=4.0, memory=1000 * MEGABYTE)
 GROWTH_LIMIT = 12
 
 
@@ -66,4 +66,4 @@ def run(lab: Lab, _selection: Selection) -> Iterator[Table]:
                      against(growth, GROWTH_LIMIT, ".1f") if has_target else f"{growth:.1f}",
                      verdict(cost.wall <= TARGET.wall and cost.memory <= TARGET.memory) * has_target])
     yield Table("scale", f"{modules:,} modules, {modules * module_size:,} functions, 30% of them renamed",
-                ["Work", *COST_HEADER, "CPU s at a tenth", f"Growth (at most {GROWTH_LIMIT})", "5 s, 1 GB"], rows)
+                ["Work", *COST_HEADER, "CPU s at a tenth", f"Growth (at most {GROWTH_LIMIT})", "4 s, 1 GB"], rows)
