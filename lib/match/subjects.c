@@ -1,6 +1,7 @@
 #include "match/subjects.h"
 
 #include "match/parallel.h"
+#include "names/suffixes.h"
 #include "profile/edit.h"
 #include "profile/flatten.h"
 #include "profile/unsorted.h"
@@ -236,7 +237,7 @@ static uint64_t hash_code(const pm_shape *shape) {
 
 /* A static function from a header has a copy in each file, and copies come and go. */
 static uint64_t namesake_key(const pm_name *name) {
-  const char *suffix = name->text ? strstr(name->text, ".__uniq.") : NULL;
+  const char *suffix = name->text ? strstr(name->text, PM_UNIQUE_SUFFIX) : NULL;
   return suffix ? pm_guid(name->text, (size_t)(suffix - name->text)) : pm_name_plain(name)->guid;
 }
 

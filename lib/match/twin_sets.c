@@ -78,7 +78,7 @@ static const pm_name *existing_name(const finder *self, const char *text) {
 static bool has_unique_names(const finder *self) {
   PM_EACH (function, self->options->program->functions) {
     const pm_name *name = (*function)->name;
-    if (self->is_used[pm_name_plain(name)->index] && name->text && strstr(name->text, ".__uniq."))
+    if (self->is_used[pm_name_plain(name)->index] && name->text && strstr(name->text, PM_UNIQUE_SUFFIX))
       return true;
   }
   return self->profile->kind.has_unique_names;

@@ -1,4 +1,5 @@
 #include "names/demangle.h"
+#include "names/suffixes.h"
 
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -68,8 +69,8 @@ pm_demangled pm_name_demangle(pm_arena *arena, const pm_name *name) {
     result.text = pm_arena_copy(arena, out.text, out.length);
     result.unread = pm_arena_copy(arena, spelling + used, length - used);
   }
-  if (!strncmp(result.suffix, ".__uniq.", strlen(".__uniq."))) {
-    result.suffix += strlen(".__uniq.");
+  if (!strncmp(result.suffix, PM_UNIQUE_SUFFIX, strlen(PM_UNIQUE_SUFFIX))) {
+    result.suffix += strlen(PM_UNIQUE_SUFFIX);
     result.suffix += strspn(result.suffix, "0123456789");
   }
   return result;

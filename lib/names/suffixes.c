@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#define UNIQUE ".__uniq."
-
 static const char *const late_clones[] = {".resume", ".destroy",   ".cleanup", ".cold",
                                           ".warm",   ".llvm",      ".part",    ".specialized",
                                           ".isra",   ".constprop", ".lto_priv"};
@@ -23,10 +21,11 @@ size_t pm_name_length_before_clone(const char *text, size_t length) {
 }
 
 pm_former_names pm_name_without_unique_suffix(pm_arena *arena, const pm_name *name) {
-  const char *suffix = name->text ? strstr(name->text, UNIQUE) : NULL;
+  const char *suffix = name->text ? strstr(name->text, PM_UNIQUE_SUFFIX) : NULL;
   if (!suffix)
     return (pm_former_names){0};
-  const char *rest = suffix + strlen(UNIQUE) + strspn(suffix + strlen(UNIQUE), "0123456789");
+  const char *rest =
+      suffix + strlen(PM_UNIQUE_SUFFIX) + strspn(suffix + strlen(PM_UNIQUE_SUFFIX), "0123456789");
   pm_former_names former = {pm_arena_format(arena, "%.*s%s", (int)(suffix - name->text), name->text, rest),
                             NULL};
   char *identifier = NULL;

@@ -3,6 +3,9 @@
 
 #include "names/names.h"
 
+/* What -funique-internal-linkage-names puts between the name of a static function and a number. */
+#define PM_UNIQUE_SUFFIX ".__uniq."
+
 /* The length of the name that a clone such as `f.resume` or `f.cold.1` was made from, if it is one that LLVM
  * makes after it has read the profile; else the whole length. OpenMP regions and the versions of
  * target_clones are functions of their own. */

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "names/suffixes.h"
 #include "profile/formats.h"
 
 enum { SECTION_ROW_SIZE = 4 * sizeof(uint64_t) };
@@ -115,7 +116,7 @@ static uint32_t write_names(writer *self) {
   bool uses_md5 = self->profile->kind.has_md5_names, has_unique = self->profile->kind.has_unique_names;
   PM_EACH (name, self->names) {
     uses_md5 |= !(*name)->text;
-    has_unique = has_unique || ((*name)->text && strstr((*name)->text, ".__uniq."));
+    has_unique = has_unique || ((*name)->text && strstr((*name)->text, PM_UNIQUE_SUFFIX));
   }
   PM_SORT(self->names, uses_md5 ? compare_guids : compare_texts);
   pm_buffer_uleb(self->out, self->names.count);
