@@ -110,10 +110,12 @@ pm_binary_profiles pm_binaries_split(pm_shaped_profile whole) {
   pm_binary_profiles binaries = {0};
   if (!whole.shapes.binaries.count)
     PM_PUSH(arena, whole.shapes.binaries, (pm_binary){.name = "", .has_identities = true});
-  PM_EACH (binary, whole.shapes.binaries)
+  do {
+    pm_binary *binary = &whole.shapes.binaries.items[binaries.count];
     PM_PUSH(arena, binaries,
             (pm_shaped_profile){pm_profile_new(arena, whole.profile->names, whole.profile->kind),
                                 {whole.shapes.has_probes, .binaries = {binary, 1, 1}}});
+  } while (binaries.count < whole.shapes.binaries.count);
   binaries.items->profile->symbols = whole.profile->symbols;
 
   /* A function that several binaries share goes with the first. */

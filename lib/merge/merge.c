@@ -63,9 +63,9 @@ static bool have_same_main(const pm_shaped_profile *a, const pm_shaped_profile *
 /* The binary of the sum that `older` is a release of, or NULL. A binary without a name is the first. */
 static pm_shaped_profile *find_successor(const pm_binary_profiles *sum, const pm_shaped_profile *older,
                                          bool may_be_renamed) {
-  PM_EACH (binary, *sum)
-    if (pm_binary_has_name(name_of(older), name_of(binary)))
-      return binary;
+  for (uint32_t i = 0; i < sum->count; i++)
+    if (pm_binary_has_name(name_of(older), name_of(&sum->items[i])))
+      return &sum->items[i];
   bool is_unnamed = !*name_of(older) || !*name_of(sum->items);
   return (is_unnamed || may_be_renamed) && have_same_main(older, sum->items) ? sum->items : NULL;
 }

@@ -150,10 +150,9 @@ static void read_line(reader *self, char *line) {
 
 /* "0123abcd /bin/app" */
 static void read_build_id(reader *self, char *line) {
-  char *path = line + strspn(line, "0123456789abcdef");
-  if (path == line || *path != ' ')
+  char *path = line;
+  if (!*strsep(&path, " ") || !path)
     return;
-  *path++ = 0;
   pm_code_module *module =
       pm_map_get(&self->samples->modules->by_path, pm_hash_text(path + strspn(path, " ")));
   if (module)
@@ -173,8 +172,8 @@ static bool read_output(reader *self, const char *const *arguments, void take(re
     return pm_fail(error, "%s: cannot read: %s", launch.output, strerror(errno));
   char *line = NULL;
   for (size_t capacity = 0; getline(&line, &capacity, text) > 0;) {
-    line[strcspn(line, "\n")] = 0;
-    take(self, line);
+    char *rest = line;
+    take(self, strsep(&rest, "\n"));
   }
   free(line);
   fclose(text);

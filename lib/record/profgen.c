@@ -117,7 +117,7 @@ pm_profile *pm_profgen_run(pm_recording *recording, const pm_binary_file *binary
   pm_arena *arena = recording->arena;
   const char *input = scratch_file(recording, "profgen.script"),
              *output = scratch_file(recording, "generated.prof");
-  const char *arguments[] = {PM_PROFGEN,
+  const char *arguments[] = {(PM_PROFGEN),
                              pm_arena_format(arena, "--binary=%s", binary->path),
                              pm_arena_format(arena, "--perfscript=%s", input),
                              pm_arena_format(arena, "--output=%s", output),

@@ -106,9 +106,9 @@ static void survey(void *user, const pm_branch_sample *sample) {
 static const pm_mapped_probe *find_call(const builder *self, uint64_t earliest, uint64_t limit) {
   const pm_mapped_function *function = pm_probe_map_find(&self->map, limit - 1);
   for (uint32_t i = function ? pm_mapped_function_first_at(function, limit) : 0;
-       i-- && function->probes.items[i].address >= earliest;)
-    if (function->probes.items[i].is_call)
-      return &function->probes.items[i];
+       i && function->probes.items[i - 1].address >= earliest; i--)
+    if (function->probes.items[i - 1].is_call)
+      return &function->probes.items[i - 1];
   return NULL;
 }
 

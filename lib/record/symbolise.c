@@ -35,18 +35,14 @@ static binary_files find_files(const pm_recording *recording, bool wants_sampled
 }
 
 /* Fails unless the first file can give a profile. */
-static bool check_files(const pm_recording *recording, const binary_files *files, pm_error *error) {
-  const char *wanted = recording->options->binary;
-  if (!files->count)
-    return wanted ? pm_fail(error, "no sample fell in a binary with the name or the build id of %s", wanted)
-                  : pm_fail(error, "the program ended before a sample was taken. Give it more work");
-  PM_EACH (file, *files)
-    if (file->is_counting)
+static bool check_files(const binary_files *files, pm_error *error) {
+  for (uint32_t i = 0; i < files->count; i++)
+    if (files->items[i].is_counting)
       return pm_fail(
           error,
           "%s is a counting binary, and its samples would be those of its counters. Record it with "
           "--sampler=counters, or collect what it has counted with --from=profmend-counts",
-          file->name);
+          files->items[i].name);
   if (files->items->trouble)
     return pm_fail(error, "%s", files->items->trouble);
   if (!files->items->has_lines)
@@ -167,8 +163,12 @@ static void add_idle_binaries(pm_recording *recording) {
 
 bool pm_recording_symbolise(pm_recording *recording, pm_error *error) {
   binary_files files = find_files(recording, true);
+  const char *wanted = recording->options->binary;
+  if (!files.count)
+    return wanted ? pm_fail(error, "no sample fell in a binary with the name or the build id of %s", wanted)
+                  : pm_fail(error, "the program ended before a sample was taken. Give it more work");
   bool has_contexts;
-  if (!check_files(recording, &files, error) || !add_hottest(recording, files.items, &has_contexts, error))
+  if (!check_files(&files, error) || !add_hottest(recording, files.items, &has_contexts, error))
     return false;
   for (uint32_t i = 1; i < files.count && files.items[i].has_lines; i++)
     add_other(recording, &files.items[i], files.items, has_contexts);

@@ -12,9 +12,12 @@ enum { EXIT_NO_PROFILE = 125 };
 /* Finds `optarg` among the words, which end in NULL. */
 static bool read_choice(const char *option, const char *const *words, const char *expected, int *choice,
                         pm_error *error) {
-  for (*choice = 0; words[*choice]; ++*choice)
-    if (!strcmp(optarg, words[*choice]))
+  *choice = 0;
+  for (int i = 0; words[i]; i++)
+    if (!strcmp(optarg, words[i])) {
+      *choice = i;
       return true;
+    }
   return pm_fail(error, "--%s=%s: expected %s", option, optarg, expected);
 }
 

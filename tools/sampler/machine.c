@@ -141,13 +141,13 @@ static void add_mapping(pm_machine *machine, char *line) {
   uint64_t offset = strtoull(at + strlen(" rwxp "), &at, 16);
   int skipped = 0;
   (void)sscanf(at, "%*s %*s %n", &skipped);
-  char *path = at + skipped;
-  *strchrnul(path, '\n') = 0;
+  at += skipped;
+  char *path = strsep(&at, "\n");
   if (!strncmp(path, "[vvar", strlen("[vvar")))
     machine->clock = (address_range){machine->clock.start ? machine->clock.start : start, limit};
   else if (is_device(path))
     PM_PUSH(machine->modules->arena, machine->devices, (address_range){start, limit});
-  else if (is_code && (*path == '/' || !strcmp(path, "[vdso]")))
+  else if (is_code && (!strncmp(path, "/", 1) || !strcmp(path, "[vdso]")))
     pm_mappings_add(machine->modules->arena, &machine->mappings, find_module(machine, path), start,
                     limit - start, offset);
 }
