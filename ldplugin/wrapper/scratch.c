@@ -150,7 +150,7 @@ static void end_capture(int descriptor, pm_buffer *text) {
   if (descriptor < 0)
     return;
   off_t size = lseek(descriptor, 0, SEEK_END);
-  if (size > 0 && pread(descriptor, pm_buffer_extend(text, (size_t)size), (size_t)size, 0) != size)
+  if (size > 0 && !pm_descriptor_read_at(descriptor, 0, pm_buffer_extend(text, (size_t)size), (size_t)size))
     text->size = 0;
   close(descriptor);
 }

@@ -20,13 +20,13 @@ static uint64_t identity_of(pm_arena *arena, const char *path) {
     return 0;
   if (!stat(path, &status))
     return S_ISREG(status.st_mode) ? pm_hash_add(status.st_dev, status.st_ino) : 0;
-  const char *folder = dirname(pm_arena_string(arena, path));
+  const char *folder = pm_folder_of(arena, path);
   for (int i = 0; i < LINK_LIMIT && !lstat(path, &status) && S_ISLNK(status.st_mode); i++) {
     char *target = PM_NEW(arena, char, (size_t)status.st_size + 1);
     if (readlink(path, target, (size_t)status.st_size) <= 0)
       return 0;
     path = *target == '/' ? target : pm_arena_format(arena, "%s/%s", folder, target);
-    folder = dirname(pm_arena_string(arena, path));
+    folder = pm_folder_of(arena, path);
   }
   if (stat(folder, &status))
     return 0;
