@@ -3,7 +3,10 @@
  * the recording.
  *
  * A tail call leaves no frame. Where a frame's call never led to the next function directly, the tail calls
- * that the samples show are searched for the way between them. */
+ * that the samples show are searched for the way between them.
+ *
+ * In a large program most contexts were seen only a few times, and would make the profile several times
+ * larger. Their samples go to the function's base profile. */
 #include "record/runs.h"
 
 #include <string.h>
@@ -16,6 +19,10 @@
 #include "support/hash.h"
 
 enum { LONGEST_INSTRUCTION = 15, TAIL_CALL_LIMIT = 4, DEPTH_LIMIT = PM_CONTEXT_DEPTH_LIMIT / 2 };
+
+/* How many stacks make contexts. They are ranked by their most frequent run, which favours the small, often
+ * called functions that get inlined. */
+enum { KEPT_STACKS = 3000 };
 
 /* A call or a tail call that was seen. */
 typedef struct transfer {
@@ -34,6 +41,9 @@ typedef struct builder {
   pm_map calls;      /* Lists of them, by return address. */
   pm_map tail_calls; /* Lists of them, by the address of the function that makes them. */
   pm_map filled;     /* The pairs of a context and a body that have their zeros. */
+  pm_map stacks;     /* The count of each one's most frequent run, by stack_key. */
+  PM_VECTOR(uint64_t *) stack_counts;
+  uint64_t cold_count; /* A stack needs more than this to make a context. */
 } builder;
 
 /* The place in the profile where a call has led; zeroed at the outermost function. */
@@ -86,13 +96,37 @@ static pm_mapped_function *want(const builder *self, uint64_t address) {
   return function;
 }
 
-/* The first pass learns which functions need their probes read, and who calls whom. */
+static uint64_t stack_key(const uint64_t *frames, size_t depth, const pm_mapped_function *leaf) {
+  return pm_hash_add(pm_hash_bytes(frames, depth * sizeof *frames), (uintptr_t)leaf);
+}
+
+static void count_stack(builder *self, const run *seen, uint64_t count) {
+  uint64_t **peak = (uint64_t **)pm_map_slot(self->scratch, &self->stacks,
+                                             stack_key(seen->frames, seen->depth, seen->function));
+  if (!*peak) {
+    *peak = PM_NEW(self->scratch, uint64_t, 1);
+    PM_PUSH(self->scratch, self->stack_counts, *peak);
+  }
+  **peak = PM_MAX(**peak, count);
+}
+
+static int compare_hot_first(const void *a, const void *b) {
+  return PM_COMPARE(**(uint64_t *const *)b, **(uint64_t *const *)a);
+}
+
+static uint64_t find_cold_count(builder *self) {
+  PM_SORT(self->stack_counts, compare_hot_first);
+  return self->stack_counts.count > KEPT_STACKS ? *self->stack_counts.items[KEPT_STACKS] : 0;
+}
+
+/* The first pass learns which functions need their probes read, who calls whom, and which stacks are hot. */
 static void survey(void *user, const pm_branch_sample *sample) {
   builder *self = user;
   run seen;
   if (!read_run(self, sample, &seen))
     return;
   seen.function->is_wanted = true;
+  count_stack(self, &seen, sample->count);
   for (size_t i = 0; i < seen.depth; i++)
     want(self, seen.frames[i] - 1);
   const pm_mapped_function *caller = seen.is_entry ? want(self, seen.source) : NULL;
@@ -168,7 +202,9 @@ static position pass_frame(const builder *self, position at, uint64_t frame,
 static position pass_stack(const builder *self, const uint64_t *frames, size_t depth,
                            const pm_mapped_function *leaf) {
   position at = {0};
-  while (self->profile->kind.is_context_sensitive && depth--)
+  const uint64_t *count = pm_map_get(&self->stacks, stack_key(frames, depth, leaf));
+  bool is_kept = self->profile->kind.is_context_sensitive && count && *count > self->cold_count;
+  while (is_kept && depth--)
     at = pass_frame(self, at, frames[depth],
                     depth ? pm_probe_map_find(&self->map, frames[depth - 1] - 1) : leaf);
   return at;
@@ -279,8 +315,9 @@ pm_profile *pm_runs_make_profile(pm_recording *recording, const pm_binary_file *
   self.map = pm_probe_map_open(self.scratch, file.bytes);
   bool ok = pm_samples_read(&recording->samples, binary->sampled, survey, &self, error) &&
             (pm_probe_map_fill(&self.map, &recording->names, file.bytes, error) ||
-             pm_fail_within(error, "%s", binary->name)) &&
-            pm_samples_read(&recording->samples, binary->sampled, count_run, &self, error);
+             pm_fail_within(error, "%s", binary->name));
+  self.cold_count = find_cold_count(&self);
+  ok = ok && pm_samples_read(&recording->samples, binary->sampled, count_run, &self, error);
   self.profile->kind.is_flow_sensitive = has_fs_discriminators(&self.map);
   PM_EACH (root, self.profile->roots)
     finish(kind, *root);

@@ -78,3 +78,14 @@ END
 build tail -fno-omit-frame-pointer tail.c
 record -o tail.prof --contexts=yes -- ./tail 2>log
 near "$(entries tail.prof '\[main:[0-9]+ @ wrapper:[0-9]+ @ last\]')" "$(entries tail.prof '\[main:[0-9]+ @ wrapper\]')" 5
+
+# Of 8,192 stacks that each ran seldom, only some thousands make contexts. The samples of the rest are not lost.
+{
+  echo 'static volatile int sink; KEEP void level0(void) { sink++; }'
+  for level in {1..13}; do echo "KEEP void level$level(void) { level$((level - 1))(); level$((level - 1))(); sink++; }"; done
+  echo 'int main(void) { for (int i = 0; i < 2000; i++) level13(); }'
+} >tree.c
+build tree -fno-omit-frame-pointer tree.c
+record -o tree.prof --contexts=yes --overhead=300 -- ./tree 2>log
+(($(grep -c '^\[' tree.prof) < 3100)) || fail "too many contexts"
+near "$(entries tree.prof '\[(.* @ )?level0\]')" $((2 * $(entries tree.prof '\[(.* @ )?level1\]'))) 10
