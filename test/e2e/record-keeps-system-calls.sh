@@ -67,21 +67,7 @@ build app app.c
 record -o app.prof --overhead=1000 -- ./app
 
 # The same holds where the system refuses perf events, and the tracer has to interrupt threads.
-cat >refuse.c <<'END'
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-int main(int argc, char **argv) {
-  struct sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_perf_event_open, 0, 1),
-                                BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EACCES), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
-  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) ||
-         execvp(argv[1], argv + 1);
-}
-END
-clang refuse.c -o refuse
+build_refuse
 ./refuse profmend record --overhead=1000 -o app.prof -- ./app
 
 # Timeouts expire while ignored signals keep coming, and a page that another thread must fill stops no one.
@@ -140,26 +126,55 @@ END
 build waits waits.c
 timeout -k 5 100 profmend record --sampler=software --overhead=1000 -o app.prof -- ./waits
 
-# With the timers, no call at all is cut short, whether the tracer knows it or not.
+# Copies inside the kernel come back whole: with timers, without them, and while ignored signals keep coming.
 cat >copies.c <<'END'
 #include <assert.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/random.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <unistd.h>
-static char bytes[8 << 20];
-int main(void) {
+enum { SIZE = 8 << 20, PIPED = 1 << 20, ROUNDS = 3 };
+static char bytes[SIZE], got[SIZE];
+int main(int argc, char **argv) {
+  pid_t parent = getpid(), pest = argc > 1 ? fork() : -1;
+  while (!pest)
+    usleep(500), kill(parent, SIGWINCH) ? _exit(0) : (void)0;
   int in = open("in", O_RDWR | O_CREAT, 0600), out = open("out", O_RDWR | O_CREAT, 0600), noise = open("/dev/urandom", 0);
-  assert(write(in, bytes, sizeof bytes) == sizeof bytes);
-  for (int round = 0; round < 3; round++) {
-    spin(10);
-    assert(copy_file_range(in, &(off_t){0}, out, &(off_t){0}, sizeof bytes, 0) == sizeof bytes);
-    assert(sendfile(out, in, &(off_t){0}, sizeof bytes) == sizeof bytes);
-    assert(pread(noise, bytes, sizeof bytes, 0) == sizeof bytes);
-    assert(readv(noise, &(struct iovec){bytes, sizeof bytes}, 1) == sizeof bytes);
+  assert(getrandom(bytes, SIZE, 0) == SIZE && write(in, bytes, SIZE) == SIZE);
+  int sockets[2], ends[2], status;
+  assert(!socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) && !pipe(ends) && fcntl(ends[0], F_SETPIPE_SZ, PIPED) == PIPED);
+  struct iovec halves[] = {{got, SIZE / 2}, {got + SIZE / 2, SIZE / 2}};
+  pid_t reader = fork();
+  for (int round = 0; !reader; round++) {
+    close(sockets[1]);
+    assert(recvmsg(sockets[0], &(struct msghdr){.msg_iov = halves, .msg_iovlen = 2}, MSG_WAITALL) == SIZE);
+    assert(!memcmp(bytes, got, SIZE));
+    usleep(5000);
+    assert(recv(sockets[0], got, PIPED, MSG_WAITALL) == PIPED && !memcmp(bytes, got, PIPED));
+    if (round == ROUNDS - 1)
+      _exit(0);
   }
+  for (int round = 0; round < ROUNDS; round++) {
+    spin(10);
+    assert(copy_file_range(in, &(off_t){0}, out, &(off_t){0}, SIZE, 0) == SIZE);
+    assert(pread(out, got, SIZE, 0) == SIZE && !memcmp(bytes, got, SIZE));
+    assert(sendfile(out, in, &(off_t){0}, SIZE) == SIZE);
+    assert(sendfile(sockets[1], in, &(off_t){0}, SIZE) == SIZE);
+    /* These ask for more than the pipe holds, and must not wait for the rest. */
+    assert(splice(in, &(off_t){0}, ends[1], NULL, SIZE, 0) == PIPED);
+    assert(splice(ends[0], NULL, sockets[1], NULL, SIZE, 0) == PIPED);
+    assert(pread(noise, got, SIZE, 0) == SIZE && readv(noise, halves, 2) == SIZE && preadv(noise, halves, 2, 0) == SIZE);
+  }
+  assert(waitpid(reader, &status, 0) == reader && !status);
 }
 END
 build copies copies.c
-perf stat -e task-clock:u true 2>log || skip "this system allows no perf events"
+./copies with-signals
 record -o app.prof --overhead=1000 -- ./copies
+record -o app.prof -- ./copies with-signals
+./refuse profmend record --overhead=1000 -o app.prof -- ./copies

@@ -29,6 +29,31 @@ build app -mno-red-zone app.c
 record -o app.prof --overhead=300 -- ./app calls 2>log
 near "$(entries app.prof before_call)" "$(entries app.prof after_call)" 35
 
+# Work between short sleeps counts like work in one stretch, on a busy machine too, with timers and without.
+cat >server.c <<'END'
+#include <unistd.h>
+static volatile unsigned sink;
+KEEP void in_batch(void) { sink++; }
+KEEP void in_request(void) { sink--; }
+int main(void) {
+  for (int round = 0; round < 8; round++) {
+    for (int i = 0; i < 30000000; i++)
+      in_batch();
+    for (int request = 0; request < 1000; request++, usleep(100))
+      for (int i = 0; i < 30000; i++)
+        in_request();
+  }
+}
+END
+build server server.c
+build_refuse
+timeout 60 sha1sum /dev/zero &
+for around in env ./refuse; do
+  "$around" profmend record --sampler=software --overhead=300 --format=text -o app.prof -- ./server 2>log
+  near "$(entries app.prof in_batch)" "$(entries app.prof in_request)" 65
+done
+kill $! || true
+
 # The warning follows the noise in the counts: one steady loop needs few samples, and many short phases need many.
 echo 'int main(void) { spin(400); }' >steady.c
 {

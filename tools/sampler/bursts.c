@@ -59,6 +59,11 @@ void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_re
   end_if_done(bursts, thread);
 }
 
+void pm_bursts_begin_after_call(pm_sampled *thread, double nanoseconds) {
+  thread->budget = BURST_LENGTH;
+  thread->burst.nanoseconds = nanoseconds;
+}
+
 void pm_bursts_continue(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers) {
   if (thread->budget > 0)
     run_ahead(bursts, thread, registers);

@@ -7,7 +7,8 @@
 /* One thread's part. Set `id` and zero the rest. */
 typedef struct pm_sampled {
   pid_t id;
-  uint64_t cpu_time; /* At the start of its last burst. */
+  uint64_t user_time; /* At the start of its last burst. */
+  uint32_t misses;    /* How many polls in a row have found it in a system call. */
   pm_burst burst;
   int64_t budget; /* In instructions. Positive while the burst waits for the thread to get past one. */
   pm_stopwatch watch;
@@ -41,3 +42,6 @@ void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, const struct us
 
 /* Counts what the thread's burst has seen, if it has one. */
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread);
+
+/* Begins a burst where the thread's next system call returns. */
+void pm_bursts_begin_after_call(pm_sampled *thread, double nanoseconds);

@@ -1,6 +1,7 @@
 #include "sampler/resume.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/major.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,11 +27,11 @@ static descriptor_path path_of(pid_t thread, uint64_t descriptor) {
   return path;
 }
 
-/* Only a fatal signal cuts short a write to a regular file. */
-static bool is_regular_file(pid_t thread, uint64_t descriptor) {
+/* `type` is one such as S_IFREG. */
+static bool has_type(pid_t thread, uint64_t descriptor, mode_t type) {
   struct stat status;
   descriptor_path path = path_of(thread, descriptor);
-  return !stat(path.text, &status) && S_ISREG(status.st_mode);
+  return !stat(path.text, &status) && (status.st_mode & S_IFMT) == type;
 }
 
 /* /dev/zero, /dev/urandom and their like. */
@@ -49,40 +50,67 @@ static bool is_stream_socket(pid_t thread, uint64_t descriptor) {
   return strstr(protocol, "TCP") || strstr(protocol, "STREAM");
 }
 
-/* Whether the call moves all its bytes unless something wakes it. If so, describes them. */
+static bool waits_for_all(pid_t thread, uint64_t descriptor, uint64_t flags) {
+  return (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL && is_stream_socket(thread, descriptor);
+}
+
+/* The buffers of a vectored call are moved one by one, with the plain call. */
+static void split_vector(pm_resumption *resumption, uint64_t plain_call, uint64_t vector, uint64_t count) {
+  resumption->call = plain_call;
+  resumption->piece.iov_len = 0;
+  resumption->next_piece = vector;
+  resumption->pieces_left = count;
+}
+
+static bool split_message(pm_resumption *resumption, pid_t thread, uint64_t plain_call) {
+  struct msghdr message;
+  if (!pm_thread_read(thread, resumption->result.rsi, &message, sizeof message))
+    return false;
+  split_vector(resumption, plain_call, (uintptr_t)message.msg_iov, message.msg_iovlen);
+  resumption->flags = resumption->result.rdx;
+  /* A plain call would lose the control messages that arrive with the rest. */
+  return plain_call == SYS_sendto || !message.msg_control;
+}
+
+/* Whether the call moves all its bytes unless something wakes it. If so, describes them. Only a fatal signal
+ * cuts short a read or write of a regular file. */
 static bool describe(pm_resumption *resumption, pid_t thread, const struct user_regs_struct *call) {
   *resumption = (pm_resumption){.result = *call,
                                 .call = call->orig_rax,
                                 .flags = call->r10,
                                 .piece = {pm_as_pointer(call->rsi), call->rdx}};
-  struct msghdr message;
   switch (call->orig_rax) {
   case SYS_read:
+  case SYS_pread64:
     return call->rax < call->rdx && is_endless_device(thread, call->rdi);
+  case SYS_readv:
+  case SYS_preadv:
+  case SYS_preadv2:
+    split_vector(resumption, SYS_read, call->rsi, call->rdx);
+    return is_endless_device(thread, call->rdi);
   case SYS_getrandom:
     resumption->piece = (struct iovec){pm_as_pointer(call->rdi), call->rsi};
     return true;
   case SYS_recvfrom:
-    return (call->r10 & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL && is_stream_socket(thread, call->rdi);
+    return waits_for_all(thread, call->rdi, call->r10);
+  case SYS_recvmsg:
+    return waits_for_all(thread, call->rdi, call->rdx) && split_message(resumption, thread, SYS_recvfrom);
   case SYS_sendto:
     return true;
-  case SYS_writev:
-    resumption->call = SYS_write;
-    resumption->piece.iov_len = 0;
-    resumption->next_piece = call->rsi;
-    resumption->pieces_left = call->rdx;
-    return !is_regular_file(thread, call->rdi);
-  case SYS_write:
-    return call->rax < call->rdx && !is_regular_file(thread, call->rdi);
   case SYS_sendmsg:
-    if (!pm_thread_read(thread, call->rsi, &message, sizeof message))
-      return false;
-    resumption->call = SYS_sendto;
-    resumption->flags = call->rdx;
-    resumption->piece.iov_len = 0;
-    resumption->next_piece = (uintptr_t)message.msg_iov;
-    resumption->pieces_left = message.msg_iovlen;
-    return true;
+    return split_message(resumption, thread, SYS_sendto);
+  case SYS_write:
+    return call->rax < call->rdx && !has_type(thread, call->rdi, S_IFREG);
+  case SYS_writev:
+    split_vector(resumption, SYS_write, call->rsi, call->rdx);
+    return !has_type(thread, call->rdi, S_IFREG);
+  case SYS_sendfile: /* Into a pipe, it moves only what fits. */
+    resumption->piece.iov_len = call->r10;
+    return !has_type(thread, call->rdi, S_IFIFO);
+  case SYS_splice: /* From a socket, it moves only what has arrived. */
+  case SYS_copy_file_range:
+    resumption->piece.iov_len = call->r8;
+    return !has_type(thread, call->rdi, S_IFSOCK);
   default:
     return false;
   }
@@ -101,16 +129,30 @@ static bool skip(pm_resumption *resumption, pid_t thread, uint64_t moved) {
   return true;
 }
 
+/* A copy between descriptors needs only the size that is left, as the kernel has advanced its offsets. */
 static void issue_piece(const pm_resumption *resumption, pid_t thread) {
   struct user_regs_struct call = resumption->result;
+  uint64_t address = (uintptr_t)resumption->piece.iov_base, size = resumption->piece.iov_len;
   call.rip -= SYSCALL_LENGTH;
   call.rax = resumption->call;
-  if (resumption->call == SYS_getrandom) {
-    call.rdi = (uintptr_t)resumption->piece.iov_base;
-    call.rsi = resumption->piece.iov_len;
-  } else {
-    call.rsi = (uintptr_t)resumption->piece.iov_base;
-    call.rdx = resumption->piece.iov_len;
+  switch (resumption->call) {
+  case SYS_getrandom:
+    call.rdi = address;
+    call.rsi = size;
+    break;
+  case SYS_sendfile:
+    call.r10 = size;
+    break;
+  case SYS_copy_file_range:
+    call.r8 = size;
+    break;
+  case SYS_splice: /* The original would not have waited for its pipe a second time. */
+    call.r8 = size;
+    call.r9 |= SPLICE_F_NONBLOCK;
+    break;
+  default:
+    call.rsi = address;
+    call.rdx = size;
     call.r10 = resumption->flags;
     call.r8 = call.r9 = 0;
   }
@@ -122,9 +164,11 @@ static bool can_repeat(uint64_t call) {
   switch (call) {
   case SYS_accept:
   case SYS_accept4:
+  case SYS_copy_file_range:
   case SYS_epoll_pwait:
   case SYS_epoll_pwait2:
   case SYS_epoll_wait:
+  case SYS_fallocate:
   case SYS_io_getevents:
   case SYS_io_uring_enter:
   case SYS_read:

@@ -3,7 +3,7 @@
  * program, so its handlers, masks and timers stay its own.
  *
  * Where the system allows no such timer, the tracer polls: it interrupts a thread that is running, for a
- * burst that stands for the processor time that the thread has used since its last one. */
+ * burst that stands for the user time that the thread has had since its last one. */
 #include "sampler/software.h"
 
 #include <dirent.h>
@@ -22,7 +22,7 @@
 #include "support/count.h"
 #include "support/process.h"
 
-enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80, LOOKS_IN_A_TURN = 16 };
+enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80, LOOKS_IN_A_TURN = 16, MISS_LIMIT = 4 };
 
 /* In seconds: the shortest pause between samples, and how long a running thread may take to reach the system
  * call that was foreseen. It never does when another thread has changed its course. */
@@ -132,15 +132,23 @@ static void take_timed_sample(tracer *self, tracee *thread, const struct user_re
                       self->timed_cost / self->overhead * fmax(1, self->timed_progress / self->timed_pause));
 }
 
+/* On a busy machine a thread that often sleeps is mostly found waiting for a processor, inside a system call.
+ * Its time is then kept for the next stop in its own code. If none comes for long, the thread runs only in
+ * short stretches, and a burst that starts after a system call sees them as well. */
 static void take_polled_sample(tracer *self, pm_sampled *thread, const struct user_regs_struct *registers) {
-  uint64_t cpu_time = pm_thread_cpu_time(thread->id);
-  double seconds = (double)pm_count_subtract(cpu_time, thread->cpu_time) * 1e-9;
+  thread->misses = is_in_system_call(registers) ? thread->misses + 1 : 0;
+  if (thread->misses % MISS_LIMIT)
+    return;
+  uint64_t user_time = pm_thread_user_time(thread->id);
+  double seconds = (double)pm_count_subtract(user_time, thread->user_time) * 1e-9;
   /* A first sample stands for a whole pause, and so also for threads that came and went unseen. */
-  if (!thread->cpu_time)
+  if (!thread->user_time)
     seconds = fmax(seconds, (self->pause - self->cost) * pm_thread_cpu_share(thread->id));
-  thread->cpu_time = cpu_time;
+  thread->user_time = PM_MAX(thread->user_time, user_time);
   self->recent_progress += seconds;
-  if (!is_in_system_call(registers))
+  if (seconds > 0 && thread->misses)
+    pm_bursts_begin_after_call(thread, seconds * 1e9);
+  else if (seconds > 0)
     pm_bursts_begin(&self->bursts, thread, registers, seconds * 1e9);
 }
 

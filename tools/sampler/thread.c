@@ -8,6 +8,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "support/count.h"
+
 enum { FILE_BYTES = 8192 };
 
 bool pm_thread_read(pid_t thread, uint64_t address, void *to, size_t size) {
@@ -36,6 +38,18 @@ uint64_t pm_thread_cpu_time(pid_t thread) {
   char text[FILE_BYTES];
   read_file(thread, "schedstat", text);
   return strtoull(text, NULL, 10);
+}
+
+uint64_t pm_thread_user_time(pid_t thread) {
+  enum { FIELDS_BEFORE_KERNEL_TIME = 13 };
+  char text[FILE_BYTES];
+  read_file(thread, "stat", text);
+  const char *field = strrchr(text, ')');
+  for (int i = 0; field && i < FIELDS_BEFORE_KERNEL_TIME; i++)
+    field = strchr(field + 1, ' ');
+  uint64_t kernel_time =
+      field ? strtoull(field, NULL, 10) * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK)) : 0;
+  return pm_count_subtract(pm_thread_cpu_time(thread), kernel_time);
 }
 
 double pm_thread_cpu_share(pid_t thread) {

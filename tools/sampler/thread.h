@@ -20,6 +20,9 @@ bool pm_thread_is_runnable(pid_t thread);
 /* In nanoseconds; exact while the thread is stopped. 0 where the kernel keeps no such count. */
 uint64_t pm_thread_cpu_time(pid_t thread);
 
+/* The same without its time in the kernel, which is known only to a hundredth of a second. */
+uint64_t pm_thread_user_time(pid_t thread);
+
 /* The part of its runnable time in which it really ran, from 0 to 1. */
 double pm_thread_cpu_share(pid_t thread);
 
