@@ -49,7 +49,13 @@ def mended(case: Case, profile: Path, shapes: Path | None = None, compiled_with:
     return Built(case, objects, binary, binary.emitted)
 
 
-# docs/benchmark.md describes each.
+# Stock LLVM gets a profile at compile time and at link time, and profmend at link time only.
+#   none, fresh     stock LLVM without a profile, and with one of the new release
+#   off, stock      stock LLVM with the stale profile, its salvage off and on
+#   alone, shapes   profmend with the stale profile, without and with the old binary's shapes
+#   after           the same on objects that were compiled with the stale profile
+#   refresh         stock LLVM with a profile that was taken from the `fresh` binary
+#   NAME-link       the profile of NAME, through profmend
 BUILDS: dict[str, Callable[[Case], Built]] = {
     "none": lambda case: stock(case, None),
     "fresh": lambda case: stock(case, case.fresh),

@@ -19,7 +19,7 @@ from .tables import update_document
 
 BUILD_FOLDER = Path(os.environ.get("PROFMEND_BUILD", "build"))
 LLVM_CONFIG = f"llvm-config-{os.environ.get('PROFMEND_LLVM', 22)}"
-DEFAULT_SECTIONS = ["corpus", "quality"]
+DEFAULT_SECTIONS = ["quality"]
 
 
 def _sections() -> dict[str, ModuleType]:

@@ -37,7 +37,8 @@ def record(lab: Lab, program: Program) -> Recording:
     return Recording(folder / "contexts.prof", folder / "preinlined.prof")
 
 
-# docs/benchmark.md describes each.
+# `profgen` is a stock build with the profile from llvm-profgen's pre-inliner. `ours` gives profmend the same samples
+# with all their contexts, and `replayed` gives it llvm-profgen's profile. The stale builds use the old release's.
 BUILDS: Mapping[str, Callable[[Case], Built]] = {
     "profgen": lambda case: stock(case, record(case.lab, case.new).preinlined),
     "ours": lambda case: mended(case, record(case.lab, case.new).contexts),

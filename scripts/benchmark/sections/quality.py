@@ -18,6 +18,7 @@ from ..tables import Table, against, number
 from ..targets import TARGETS, Figures, Target
 
 LINE_BUILDS = ["none", "fresh", "off", "stock", "alone", "shapes"]
+SUMMARY_BUILDS = ["stock", "shapes", "fresh"]
 LOST_BANDS = [0, 0.01, 0.03, 0.1, math.inf]
 
 
@@ -125,6 +126,24 @@ def _tracking(suffix: str, results: Mapping[Case, Figures]) -> Table:
     return Table(f"tracking-{suffix}", title, ["Reported as lost", "Links", "Least error", "Mean", "Most"], rows)
 
 
+def _summary(suffix: str, results: Mapping[Case, Figures]) -> Table:
+    def row(title: str, members: Sequence[Case]) -> list[str]:
+        pairs = [results[case] for case in members]
+
+        def ratio(key: str, name: str, base: str) -> str:
+            return number(statistics.geometric_mean(pair[key, name] / pair[key, base] for pair in pairs))
+
+        return [title, *(number(statistics.fmean(pair["flow", name] for pair in pairs)) for name in SUMMARY_BUILDS[:2]),
+                *(ratio("instructions", name, "none") for name in SUMMARY_BUILDS), ratio("text", "shapes", "fresh")]
+
+    return Table(f"summary-{suffix}", "Instructions are relative to the build without a profile. (R) marks mass "
+                 "renames, and (H) a pair held out from tuning.",
+                 ["Library", "Flow error: stock", "profmend", "Instructions: stock", "profmend", "stock, fresh",
+                  ".text, profmend to fresh"],
+                 [*(row(f"{label(case)}, {case.pair.old} to {case.pair.new}", [case]) for case in results),
+                  row("*mean*", list(results))])
+
+
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:
     measures = choose("measure", selection.measure_names, list(MEASURES))
     for kind in selection.kinds:
@@ -135,4 +154,6 @@ def run(lab: Lab, selection: Selection) -> Iterator[Table]:
         yield from (_table(suffix, key, names, results) for key in measures)
         if {"lost", "flow"} <= set(measures):
             yield _tracking(suffix, results)
+        if {"flow", "instructions", "text"} <= set(measures) and set(SUMMARY_BUILDS) <= set(names):
+            yield _summary(suffix, results)
         yield _targets(suffix, kind, results)

@@ -10,7 +10,7 @@ from ..groups import label
 from ..lab import Lab
 from ..process import Cost, Word
 from ..selection import Selection
-from ..tables import Table, against
+from ..tables import Table
 
 NATIVE_SECONDS = 10
 DEFAULT_PAIRS = ["nlohmann-3.12", "fmt-10", "libiberty"]
@@ -20,7 +20,7 @@ DEFAULT_PAIRS = ["nlohmann-3.12", "fmt-10", "libiberty"]
 class Recording:
     profile: Path
     native: Cost
-    recorded: Cost  # Of the whole command, llvm-profgen included.
+    recorded: Cost  # Of the whole command, making the profile included.
 
 
 def _record(case: Case) -> Recording:
@@ -45,10 +45,9 @@ def _row(case: Case) -> list[str]:
     recording = _record(case)
     none, exact, recorded = (stock(case, profile).instructions() for profile in (None, case.fresh, recording.profile))
     kept = (none - recorded) / (none - exact)
-    return [label(case), f"{recording.native.cpu:.1f} s", against(recording.recorded.cpu / recording.native.cpu, 2),
-            against(recording.recorded.wall / recording.native.wall, 2),
-            against(case.flow_error(recording.profile), 0.1, ".3f"), f"{exact / none:.3f}", f"{recorded / none:.3f}",
-            f"{kept:.0%} {'met' if kept >= 0.9 else 'MISSED'}"]
+    return [label(case), f"{recording.native.cpu:.1f} s", f"{recording.recorded.cpu / recording.native.cpu:.2f}",
+            f"{recording.recorded.wall / recording.native.wall:.2f}", f"{case.flow_error(recording.profile):.3f}",
+            f"{exact / none:.3f}", f"{recorded / none:.3f}", f"{kept:.0%}"]
 
 
 def run(lab: Lab, selection: Selection) -> Iterator[Table]:

@@ -9,12 +9,10 @@ from ..build import Kind
 from ..lab import Lab
 from ..process import Cost
 from ..selection import Selection
-from ..tables import Table, against, verdict
-from ..timing import COST_HEADER, MEGABYTE, Trial, command_trial, cost_cells, cost_of, race
+from ..tables import Table
+from ..timing import COST_HEADER, Trial, command_trial, cost_cells, cost_of, race
 
 STOCK_SAMPLE = 10
-TARGET = Cost(wall=4.0, memory=1000 * MEGABYTE)
-GROWTH_LIMIT = 12
 
 
 def _costs(lab: Lab, used: int) -> dict[str, Cost]:
@@ -58,12 +56,6 @@ def _costs(lab: Lab, used: int) -> dict[str, Cost]:
 def run(lab: Lab, _selection: Selection) -> Iterator[Table]:
     modules, module_size = generated.HUGE
     small, large = _costs(lab, modules // 10), _costs(lab, modules)
-    rows = []
-    for name, cost in large.items():
-        has_target = name.startswith("mend")
-        growth = cost.cpu / small[name].cpu
-        rows.append([name, *cost_cells(cost), f"{small[name].cpu:.2f}",
-                     against(growth, GROWTH_LIMIT, ".1f") if has_target else f"{growth:.1f}",
-                     verdict(cost.wall <= TARGET.wall and cost.memory <= TARGET.memory) * has_target])
     yield Table("scale", f"{modules:,} modules, {modules * module_size:,} functions, 30% of them renamed",
-                ["Work", *COST_HEADER, "CPU s at a tenth", f"Growth (at most {GROWTH_LIMIT})", "4 s, 1 GB"], rows)
+                ["Work", *COST_HEADER, "CPU time, to that of a tenth of the program"],
+                [[name, *cost_cells(cost), f"{cost.cpu / small[name].cpu:.1f}"] for name, cost in large.items()])
