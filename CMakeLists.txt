@@ -1,9 +1,18 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(profmend VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Mends stale sample profiles inside LTO links")
 
+if(NOT (CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 16)
+   AND NOT (CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 19))
+  message(FATAL_ERROR "profmend is written in C23, and needs GCC 16 or clang 19 or later. The C compiler is "
+                      "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}: set CC, and configure a new build folder.")
+endif()
+
 if(NOT PROJECT_IS_TOP_LEVEL)
-  add_compile_options(-O2) # A tool of the other project's build, whatever its build type.
+  # As a tool of another project's build, profmend is the same in every configuration and is not installed.
+  add_compile_options(-O2)
+  set(CMAKE_DEBUG_POSTFIX "")
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
 elseif(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
@@ -11,7 +20,8 @@ option(PROFMEND_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PROFMEND_WERROR "Treat warnings as errors" OFF)
 set(PROFMEND_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
-set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -38,9 +48,10 @@ find_package(PkgConfig REQUIRED)
 
 # The build folder has the layout of an installed prefix, and the parts find one another by relative
 # paths, so both can be moved: bin/, lib/ and, for what users do not call, lib/profmend/.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(PROFMEND_PRIVATE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/profmend)
+# A generator expression keeps a multi-configuration generator from adding a folder of its own.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
+set(PROFMEND_PRIVATE_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/profmend>)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 

@@ -24,12 +24,5 @@ set_target_properties(profmend PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 install(TARGETS profmend LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/profmend DESTINATION include)
 
-# Writes a text as the items of a C array, for a source of this folder to include.
-function(profmend_embed output text)
-  string(HEX "${text}" hex)
-  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
-  file(CONFIGURE OUTPUT ${output} CONTENT "${bytes}\n")
-endfunction()
-
 add_subdirectory(ir)
 add_subdirectory(report)

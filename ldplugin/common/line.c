@@ -140,6 +140,9 @@ static const char *const name_options[] = {"soname",
 static bool take_plugin_option(pm_line *line, const char *name, const char *value) {
   const char *option = pm_arena_format(line->arena, "%s%s", name, value);
   line->has_llvm_options |= pm_after(option, "mcpu=") || !strcmp(option, "thinlto");
+  const char *cache = pm_after(option, "profmend-thinlto-cache=");
+  if (cache)
+    return (line->default_cache = cache);
   if (!pm_request_take(&line->request, option))
     return false;
   PM_PUSH(line->arena, line->taken, option);
@@ -222,4 +225,8 @@ void pm_line_read(pm_line *line, pm_arena *arena, pm_words words) {
     if (!take_argument(&in))
       pm_words_append(arena, &line->arguments, first, (size_t)(in.at + 1 - first));
   }
+  if (line->request.thinlto_cache)
+    line->default_cache = NULL;
+  else
+    line->request.thinlto_cache = line->default_cache;
 }

@@ -19,6 +19,8 @@ typedef struct pm_line {
   bool had_response_file;
 
   const char *output, *dependency_file;
+  const char
+      *default_cache;     /* profmend-thinlto-cache=, unless the line names a cache in the linker's words. */
   const char *reproducer; /* The tarball of lld's --reproduce, which is not among the arguments. */
   pm_words library_folders;
   pm_words listings; /* Files such as the map, in which the linker names its inputs. */

@@ -150,7 +150,7 @@ static bool add_backend_profile(pm_words *options, pm_error *error) {
   int descriptor = memfd_create("profile", MFD_CLOEXEC);
   if (descriptor < 0 || !pm_descriptor_write(descriptor, profile))
     return pm_fail(error, "cannot hold the mended profile: %s", strerror(errno));
-  __typeof__(&profmend_preload_serve) serve = dlsym(RTLD_DEFAULT, "profmend_preload_serve");
+  typeof(&profmend_preload_serve) serve = dlsym(RTLD_DEFAULT, "profmend_preload_serve");
   if (serve)
     serve(descriptor);
   PM_PUSH(plugin.arena, *options, "disable-verify");

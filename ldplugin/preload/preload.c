@@ -13,14 +13,13 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static int served = -1;
-static _Thread_local off_t position;
+static thread_local off_t position;
 
 void profmend_preload_serve(int descriptor) {
   served = descriptor;

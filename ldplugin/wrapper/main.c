@@ -61,6 +61,11 @@ static bool run_linker(pm_line *line, profmend_link *link, int *status, pm_error
   /* clang would have added this, had it known that the linker is lld. */
   if (linker.is_lld && line->has_plugin && driver.has_fat_objects)
     *PM_INSERT(line->arena, line->arguments, line->plugin_index) = "--fat-lto-objects";
+  if (line->default_cache && *line->default_cache && (linker.is_lld || is_lto(line)))
+    PM_PUSH(line->arena, line->arguments,
+            pm_arena_format(line->arena, "%s=%s",
+                            linker.is_lld ? "--thinlto-cache-dir" : "-plugin-opt=cache-dir",
+                            line->default_cache));
   bool was_asked = pm_request_has_profile(&line->request) || line->request.stage_options.count;
   bool stores_shapes = (linker.is_lld || is_lto(line)) && !line->strips_debug_info;
   bool is_too_old = linker.version < PM_OLDEST_LLD && !pm_request_may_rewrite(&line->request);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <llvm-c/Types.h>
-#include <stdbool.h>
 
 #include "support/arena.h"
 

@@ -1,7 +1,6 @@
 #include "ir/fingerprint.h"
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 
 #include "ir/switches.h"
 #include "support/arena.h"

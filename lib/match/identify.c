@@ -284,8 +284,8 @@ static const pm_twin *find_owner(identifier *self, const undecided *question) {
 /* Deciding one context shows whom it calls, which may decide others. */
 static void decide_waiting(identifier *self) {
   for (int round = 0; self->waiting.count; round++) {
-    __typeof__(self->waiting) questions = self->waiting;
-    self->waiting = (__typeof__(self->waiting)){0};
+    typeof(self->waiting) questions = self->waiting;
+    self->waiting = (typeof(self->waiting)){0};
     PM_EACH (question, questions) {
       const pm_twin *owner =
           question->set->members.count == 1 ? question->set->members.items[0] : find_owner(self, question);

@@ -1,7 +1,5 @@
 #include "names/lookup.h"
 
-#include <stdbool.h>
-
 #include "names/demangle.h"
 #include "support/hash.h"
 

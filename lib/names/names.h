@@ -1,8 +1,6 @@
 /* Function and vtable names, interned so that equal names are one pointer. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "support/map.h"
 #include "support/vector.h"
 

@@ -1,8 +1,6 @@
 /* Orders a call graph top-down. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "support/vector.h"
 
 typedef struct pm_graph_edge {

@@ -1,7 +1,5 @@
 #include "preinline/heap.h"
 
-#include <stdbool.h>
-
 static bool precedes(const pm_heap_entry *a, const pm_heap_entry *b) {
   return a->priority != b->priority ? a->priority > b->priority : a->tie < b->tie;
 }

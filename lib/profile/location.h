@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A place in a function, as a profile names it: a probe id, or a line's offset from the function's first

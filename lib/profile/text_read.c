@@ -12,6 +12,7 @@
  * Names may hold colons and spaces, so headers are split from the right, and a target ends at the first
  * word that closes with a colon and a number. A name that is a number is a GUID, as LLVM prints those. */
 #include <ctype.h>
+#include <stdckdint.h>
 #include <string.h>
 
 #include "profile/formats.h"
@@ -70,7 +71,7 @@ static inline bool take_number(span *text, uint64_t *number) {
   const char *at = text->start;
   uint64_t value = 0;
   for (; at < text->end && is_digit(*at); at++)
-    if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *at - '0', &value))
+    if (ckd_mul(&value, value, 10) || ckd_add(&value, value, *at - '0'))
       return false;
   if (at == text->start)
     return false;

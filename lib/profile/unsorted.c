@@ -68,7 +68,7 @@ static int compare_targets(const void *a, const void *b) {
   return PM_COMPARE(((const pm_target *)a)->name->guid, ((const pm_target *)b)->name->guid);
 }
 
-static void fold_targets(pm_arena *arena __attribute__((unused)), void *into, const void *from) {
+static void fold_targets(pm_arena *, void *into, const void *from) {
   pm_target *target = into;
   target->count = pm_count_add(target->count, ((const pm_target *)from)->count);
 }
@@ -119,7 +119,7 @@ void pm_context_sort(pm_arena *arena, pm_context *context) {
 }
 
 void pm_profile_sort(pm_profile *profile) {
-  __typeof__(profile->roots) roots = profile->roots;
+  typeof(profile->roots) roots = profile->roots;
   memset(&profile->roots, 0, sizeof profile->roots);
   profile->roots_by_guid = (pm_map){0};
   PM_EACH (root, roots) {

@@ -8,8 +8,8 @@
 enum { FUNCTIONS_IN_CHUNK = 128 };
 
 static const char page[] = {
-#include "page.inc"
-    0};
+#embed "page.html" suffix(, 0)
+};
 
 static const char data_mark[] = "<!-- data -->";
 

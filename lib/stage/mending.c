@@ -115,7 +115,7 @@ void pm_mending_identify(pm_mending *mending, const pm_link_request *request) {
 /* Another compiler would give the root of a twin to every function of its name. */
 void pm_mending_write_profile(const pm_mending *mending, bool is_text, pm_buffer *out) {
   pm_profile emitted = *mending->mended;
-  emitted.roots = (__typeof__(emitted.roots)){0};
+  emitted.roots = (typeof(emitted.roots)){0};
   PM_EACH (root, mending->mended->roots) {
     const pm_function *function = pm_program_find(mending->program, (*root)->name);
     if (!function || pm_function_owns_name(function))

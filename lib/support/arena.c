@@ -1,7 +1,7 @@
 #include "support/arena.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ enum { ALIGNMENT = 8, FIRST_CHUNK = 32 << 10, HUGE_PAGE = 2 << 20, LARGEST_CHUNK
 typedef struct chunk {
   struct chunk *next;
   size_t size; /* With this header. */
-  _Alignas(ALIGNMENT) char bytes[];
+  alignas(ALIGNMENT) char bytes[];
 } chunk;
 
 struct pm_arena {
@@ -92,7 +92,7 @@ void pm_arena_free(pm_arena *arena) {
 
 void *pm_arena_alloc(pm_arena *arena, size_t count, size_t size) {
   size_t bytes, chunk_size = arena->current ? arena->current->size : FIRST_CHUNK;
-  if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+  if (ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX / 2)
     return pm_checked(NULL);
   if (!SHARE_CHUNKS || bytes > chunk_size / 8)
     return add_chunk(arena, sizeof(chunk) + bytes)->bytes;

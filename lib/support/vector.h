@@ -26,19 +26,17 @@
    (void)(vector).count++)
 
 /* Opens a zeroed gap at `index` and yields its address. */
-#define PM_INSERT(arena, vector, index)                                               \
-  (PM_RESERVE(arena, vector, (size_t)(vector).count + 1),                             \
-   (__typeof__((vector).items))pm_vector_open((vector).items, &(vector).count, index, \
-                                              sizeof *(vector).items))
+#define PM_INSERT(arena, vector, index)                   \
+  (PM_RESERVE(arena, vector, (size_t)(vector).count + 1), \
+   (typeof((vector).items))pm_vector_open((vector).items, &(vector).count, index, sizeof *(vector).items))
 
 #define PM_SORT(vector, compare) \
   ((vector).count > 1 ? qsort((vector).items, (vector).count, sizeof *(vector).items, compare) : (void)0)
 
 /* Loops with `item` pointing at each element. The body must not grow the vector. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator.
-#define PM_EACH(item, vector)                                                                              \
-  for (__typeof__(&*(vector).items) item = (vector).items; item && item < (vector).items + (vector).count; \
-       item++)
+#define PM_EACH(item, vector) \
+  for (typeof(&*(vector).items) item = (vector).items; item && item < (vector).items + (vector).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* -1, 0 or 1, for comparison functions. */

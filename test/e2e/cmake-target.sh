@@ -20,7 +20,7 @@ add_library(everything INTERFACE)
 target_link_libraries(everything INTERFACE $<BUILD_INTERFACE:my::work> shared m)
 EOF
 cat >CMakeLists.txt <<'EOF'
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(app C)
 find_package(profmend 0.1 REQUIRED)
 add_executable(app main.c $<TARGET_OBJECTS:object>)
@@ -71,13 +71,7 @@ done
 ! is_bitcode apart.c.o || fail "a library that app does not use was changed"
 profmend shapes build/libs/libshared.so -o shared.shapes
 
-# CMake knows CMAKE_LINKER_TYPE from 3.29, and turns it into the same flag.
-if cmake --help-variable CMAKE_LINKER_TYPE >/dev/null 2>&1; then
-  lld=-DCMAKE_LINKER_TYPE=LLD
-else
-  lld=-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld
-fi
-builds 'Unix Makefiles' RelWithDebInfo $lld
+builds 'Unix Makefiles' RelWithDebInfo -DCMAKE_LINKER_TYPE=LLD
 readelf -p .comment build/app >comment.txt
 expect comment.txt LLD
 is_bitcode work.c.o

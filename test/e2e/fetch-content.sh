@@ -15,11 +15,13 @@ write_example_profiles
 write_from_page cmake.md CMakeLists.txt
 blocks cmake.md 'include(FetchContent)' >fetch.cmake
 sed -i 's/^find_package.*/include(fetch.cmake)/' CMakeLists.txt
-cmake -B build -G Ninja -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Release -DAPP_PROFILE=left.prof \
+cmake -B build -G 'Ninja Multi-Config' -DCMAKE_C_COMPILER=clang -DAPP_PROFILE=left.prof \
   -DPROFMEND_URL="file://$PWD/repository" -DPROFMEND_COMMIT=main -DPROFMEND_LLVM_CONFIG="$LLVM_BINDIR/llvm-config" \
   >cmake.log 2>&1 || fail "$(cat cmake.log)"
-cmake --build build --target app -v >build.log 2>&1 || fail "$(tail build.log)"
+cmake --build build --config Release -v >build.log 2>&1 || fail "$(tail build.log)"
 expect build.log "ld-path=$PWD/build/_deps/"
 expect build.log '100.0% mended'
-favours build/app left
-example_runs build/app
+favours build/Release/app left
+example_runs build/Release/app
+cmake --install build --config Release --prefix installed >install.log
+[ ! -e installed ] || fail "profmend installed its own files: $(cat install.log)"

@@ -34,7 +34,7 @@ read -ra flags <<<"$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags -
 clang user.c "${flags[@]}" -o user
 LD_LIBRARY_PATH=$prefix/lib ./user
 cat >CMakeLists.txt <<'EOF'
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(user C)
 find_package(profmend REQUIRED)
 add_executable(user user.c)

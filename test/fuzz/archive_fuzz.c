@@ -6,7 +6,7 @@
 #include "profmend/input.h"
 #include "support/file.h"
 
-static void fuzz(pm_arena *arena, pm_names *names __attribute__((unused)), pm_bytes input) {
+static void fuzz(pm_arena *arena, pm_names *, pm_bytes input) {
   /* A thin archive would name other files to read. */
   if (memmem(input.data, input.size, "!<thin>", strlen("!<thin>")))
     return;

@@ -2,7 +2,7 @@
 #include "bitcode/container.h"
 #include "fuzzing.h"
 
-static void fuzz(pm_arena *arena __attribute__((unused)), pm_names *names __attribute__((unused)),
+static void fuzz(pm_arena *, pm_names *,
                  pm_bytes input) {
   pm_error error = {{0}};
   pm_bitcode bitcode, again;

@@ -6,7 +6,7 @@
 #include "fuzzing.h"
 #include "support/file.h"
 
-static void fuzz(pm_arena *arena, pm_names *names __attribute__((unused)), pm_bytes input) {
+static void fuzz(pm_arena *arena, pm_names *, pm_bytes input) {
   /* With an @ the input would name other files to read. */
   if (memchr(input.data, '@', input.size))
     return;

@@ -24,7 +24,7 @@ static pm_machine *machine;
 
 /* Calls the function, with 0 for its return address: there the machine stops. */
 static const pm_trace *run(subject *function, uint64_t *result) {
-  static _Alignas(16) uint64_t stack[1 << 16];
+  static alignas(16) uint64_t stack[1 << 16];
   static pm_vector_state vectors = {.bytes[24] = 0x80, .bytes[25] = 0x1f}; /* MXCSR as a process starts. */
   modules.arena = test_arena();
   pm_error error;

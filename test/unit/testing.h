@@ -11,6 +11,6 @@
 #include "support/arena.h"
 
 /* Defines a test that uses no cmocka state. */
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 
 pm_arena *test_arena(void);

@@ -1,8 +1,6 @@
 /* x86-64 code, decoded once into the form that the machine runs. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "record/mappings.h"
 #include "support/bytes.h"
 

@@ -174,7 +174,7 @@ pm_machine *pm_machine_new(pm_code_modules *modules, pm_error *error) {
     pm_fail(error, "sampling in software needs executable memory: %s", strerror(errno));
     return NULL;
   }
-  pm_machine *machine = pm_checked(aligned_alloc(_Alignof(pm_machine), sizeof *machine));
+  pm_machine *machine = pm_checked(aligned_alloc(alignof(pm_machine), sizeof *machine));
   memset(machine, 0, sizeof *machine);
   machine->engine.find_page = find_page;
   machine->engine.find_block = find_block;

@@ -40,7 +40,7 @@ enum { PM_PAGE_BYTES = 4096, PM_TRACE_INSTRUCTION_LIMIT = 1 << 21 };
 
 /* Registers of the vector units, as xsave and ptrace lay them out. */
 typedef struct pm_vector_state {
-  _Alignas(64) uint8_t bytes[16 << 10];
+  alignas(64) uint8_t bytes[16 << 10];
 } pm_vector_state;
 
 typedef struct pm_machine pm_machine;

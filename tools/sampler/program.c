@@ -33,7 +33,7 @@ static sigset_t awaited_signals(void) {
   return signals;
 }
 
-static _Noreturn void become(char **command, int gate, const sigset_t *mask) {
+[[noreturn]] static void become(char **command, int gate, const sigset_t *mask) {
   char go;
   if (read(gate, &go, 1) == 1) {
     sigprocmask(SIG_SETMASK, mask, NULL);

@@ -3,7 +3,6 @@
  * it has moved so far. Neither would happen without a tracer, so both are undone. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include <sys/uio.h>

@@ -1,7 +1,6 @@
 /* What the kernel tells about a thread of another process. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

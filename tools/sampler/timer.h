@@ -3,7 +3,6 @@
  * the sampler. */
 #pragma once
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 /* A zeroed one is closed. Times are seconds. */

@@ -20,7 +20,7 @@ static void reply(pm_reply header, const char *cause) {
     _exit(EXIT_FAILURE);
 }
 
-static _Noreturn void give_up(const char *cause) {
+[[noreturn]] static void give_up(const char *cause) {
   reply((pm_reply){true, strlen(cause)}, cause);
   _exit(EXIT_FAILURE);
 }

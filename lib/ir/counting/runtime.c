@@ -10,12 +10,12 @@
 #include "profmend/link.h"
 
 static const char module_text[] = {
-#include "module.ll.inc"
-    0};
+#embed "module.ll" suffix(, 0)
+};
 
 static const char runtime_text[] = {
-#include "runtime.ll.inc"
-    0};
+#embed "runtime.ll" suffix(, 0)
+};
 
 /* Linux's numbers where they depend on the architecture. */
 typedef struct architecture {
