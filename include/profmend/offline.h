@@ -19,7 +19,11 @@ bool profmend_link_mend(profmend_link *link, profmend_error *error);
 /* After profmend_link_mend, what profmend_link_shapes gives after a run. */
 profmend_bytes profmend_link_make_shapes(profmend_link *link);
 
-/* After profmend_link_mend, a module's slice of the mended profile. It lives until the next call. */
+/* Makes profmend_link_run keep the slices, for backends that run elsewhere. */
+void profmend_link_keep_slices(profmend_link *link);
+
+/* After such a run or profmend_link_mend, a module's slice of the mended profile. It lives until the next
+ * call. */
 profmend_bytes profmend_link_slice(profmend_link *link, size_t module);
 
 /* Writes the scan of an object. That of a native object is empty. */

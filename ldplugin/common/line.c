@@ -174,13 +174,15 @@ static bool take_argument(reader *in) {
     return take_plugin_option(line, "cache-dir=", in->value);
   if (is_option(in, "thinlto-jobs"))
     return take_plugin_option(line, "jobs=", in->value);
-  if (after_name(in, "thinlto-index-only") || is_option(in, "thinlto-distributor"))
+  if (after_name(in, "thinlto-index-only"))
     return take_plugin_option(line, "thinlto-index-only", "");
   if (is_option(in, "reproduce"))
     return (line->reproducer = in->value);
 
   if (is_option(in, "output") || is_letter(in, "o"))
     line->output = in->value;
+  else if (is_option(in, "thinlto-distributor"))
+    line->distributor = *in->value ? in->value : NULL;
   else if (is_option(in, "dependency-file"))
     line->dependency_file = in->value;
   else if (is_letter(in, "L") || is_option(in, "library-path"))

@@ -20,8 +20,9 @@ typedef struct pm_line {
 
   const char *output, *dependency_file;
   const char
-      *default_cache;     /* profmend-thinlto-cache=, unless the line names a cache in the linker's words. */
-  const char *reproducer; /* The tarball of lld's --reproduce, which is not among the arguments. */
+      *default_cache;      /* profmend-thinlto-cache=, unless the line names a cache in the linker's words. */
+  const char *reproducer;  /* The tarball of lld's --reproduce, which is not among the arguments. */
+  const char *distributor; /* That of lld's DTLTO, or NULL. */
   pm_words library_folders;
   pm_words listings; /* Files such as the map, in which the linker names its inputs. */
   pm_words inputs;   /* The files that the line names to be read. */

@@ -91,12 +91,11 @@ bool pm_request_check_output(const pm_request *request, bool is_relocatable, boo
                              pm_error *error) {
   *is_wanted = !request->is_index_only && (!is_relocatable || pm_request_may_rewrite(request));
   if (request->is_index_only && pm_request_has_profile(request))
-    return pm_fail(
-        error,
-        "with thinlto-index-only or a distributor, the backends read the objects as they are on disk, so a "
-        "profile given to this link would be ignored. Rewrite the objects first with `profmend "
-        "scan`, `mend` and `apply`, and index those without a profile: see distributed.md "
-        "in profmend's manual");
+    return pm_fail(error,
+                   "with thinlto-index-only, the backends read the objects as they are on disk, so a "
+                   "profile given to this link would be ignored. Rewrite the objects first with `profmend "
+                   "scan`, `mend` and `apply`, and index those without a profile: see distributed.md "
+                   "in profmend's manual");
   return true;
 }
 

@@ -1,7 +1,8 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(profmend_wrapper ${sources})
 set_target_properties(profmend_wrapper PROPERTIES OUTPUT_NAME ld.profmend)
-target_link_libraries(profmend_wrapper PRIVATE profmend_request)
+target_link_libraries(profmend_wrapper PRIVATE profmend_request PkgConfig::JANSSON)
 add_dependencies(profmend_wrapper profmend_plugin profmend_preload)
 install(TARGETS profmend_wrapper RUNTIME DESTINATION bin)
 

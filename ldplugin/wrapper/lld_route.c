@@ -4,7 +4,9 @@
 
 #include "common/output.h"
 #include "dependencies.h"
+#include "distributor.h"
 #include "preload/preload.h"
+#include "profmend/offline.h"
 #include "reproducer.h"
 #include "routes.h"
 #include "stand_ins.h"
@@ -73,12 +75,13 @@ static bool add_backend_profile(route *way, pm_error *error) {
   return pm_scratch_write(&way->scratch, "mended.prof", profile, error);
 }
 
-static bool refuse_version(const pm_linker *lld, pm_error *error) {
-  return pm_fail(
-      error,
-      "%s is lld %d, which cannot read the bitcode that profmend's LLVM %d writes. Ask for plain lld, "
-      "or build profmend with -DPROFMEND_LLVM_CONFIG=llvm-config-%d",
-      lld->path, lld->version, PROFMEND_LLVM_MAJOR, PM_MAX(lld->version, PM_OLDEST_LLD));
+static bool refuse_version(const pm_line *line, const pm_linker *lld, pm_error *error) {
+  return pm_fail(error,
+                 "%s is lld %d, which cannot read the bitcode that profmend's LLVM %d writes. %s, "
+                 "or build profmend with -DPROFMEND_LLVM_CONFIG=llvm-config-%d",
+                 lld->path, lld->version, PROFMEND_LLVM_MAJOR,
+                 line->distributor ? "Distribute with that LLVM's clang and lld" : "Ask for plain lld",
+                 PM_MAX(lld->version, PM_OLDEST_LLD));
 }
 
 /* Ours come first, so that the user's own options win and no state such as --start-lib applies. */
@@ -93,6 +96,9 @@ static bool prepare(route *way, pm_error *error) {
   way->run.runs_backends = profmend_link_backend_profile(way->link).size;
   if (way->run.runs_backends)
     PM_PUSH(line->arena, *arguments, "--disable-verify");
+  pm_words last = {0};
+  if (line->distributor && !pm_distributor_prepare(line, way->link, &way->scratch, arguments, &last, error))
+    return false;
   if (!add_shapes(way, error) || !add_backend_profile(way, error) ||
       !pm_stand_ins_write(&way->stand_ins, way->link, &way->scratch, arguments, error))
     return false;
@@ -103,11 +109,13 @@ static bool prepare(route *way, pm_error *error) {
                    "--remap-inputs cannot be used with a profile under lld, where profmend needs it to hand "
                    "back bitcode. Name the inputs directly, or choose another profmend-linker=");
   pm_words_append(line->arena, arguments, line->arguments.items, line->arguments.count);
+  pm_words_append(line->arena, arguments, last.items, last.count);
   if (line->reproducer)
     PM_PUSH(line->arena, *arguments, pm_arena_format(line->arena, "--reproduce=%s", line->reproducer));
+  /* Another lld could take over, but not the remote compiler that comes with it. */
   if (way->stand_ins.replaced.count)
-    way->run.program = way->lld->peer;
-  return way->run.program || refuse_version(way->lld, error);
+    way->run.program = line->distributor && way->lld->peer != way->lld->path ? NULL : way->lld->peer;
+  return way->run.program || refuse_version(line, way->lld, error);
 }
 
 static void pass_on(route *way, pm_buffer *text, int stream) {
@@ -160,12 +168,21 @@ static bool run_lld(route *way, pm_error *error) {
   return ok;
 }
 
+/* A distributor is given files by their paths, which should be the same in every link. */
+static bool open_scratch(route *way, pm_error *error) {
+  const pm_line *line = way->line;
+  return line->distributor
+             ? pm_scratch_open_at(&way->scratch, line->arena,
+                                  pm_arena_format(line->arena, "%s.profmend-dtlto", line->output), error)
+             : pm_scratch_open(&way->scratch, line->arena, error);
+}
+
 bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_link *link, int *status,
                       pm_error *error) {
   route way = {.line = line, .lld = linker, .link = link, .stand_ins = {.arena = line->arena}};
   const char *reader = pm_request_may_rewrite(&line->request) && linker->peer ? linker->peer : linker->path;
   if (linker->version < PM_OLDEST_LLD)
-    return refuse_version(linker, error);
+    return refuse_version(line, linker, error);
   if (!pm_resolution_ask(line, reader, &way.resolution, status, error))
     return false;
   if (*status)
@@ -174,9 +191,11 @@ bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_lin
     profmend_link_note_input(link, *path);
   PM_EACH (symbol, way.resolution.native)
     profmend_link_note_native(link, *symbol);
+  if (line->distributor)
+    profmend_link_keep_slices(link);
   bool ok = pm_line_check_files(line, link, error) &&
             pm_stand_ins_gather(&way.stand_ins, &way.resolution, link, error) &&
-            profmend_link_run(link, error) && pm_scratch_open(&way.scratch, line->arena, error);
+            profmend_link_run(link, error) && open_scratch(&way, error);
   if (ok) {
     ok = prepare(&way, error) && run_lld(&way, error);
     *status = way.run.status;

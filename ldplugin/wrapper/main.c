@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/output.h"
+#include "distributor.h"
 #include "routes.h"
 #include "scratch.h"
 
@@ -87,6 +88,13 @@ static bool run(pm_line *line, profmend_link *link, int *status, pm_error *error
 
 int main(int argc, char **argv) {
   pm_arena *arena = pm_arena_new();
+  pm_error error;
+  if (argc > 1 && !strcmp(argv[1], PM_DISTRIBUTE_OPTION)) {
+    pm_distributor_run(arena, (pm_words){(const char **)argv + 2, (uint32_t)argc - 2, 0}, &error);
+    pm_say_error(error.message);
+    pm_arena_free(arena);
+    return EXIT_FAILURE;
+  }
   pm_line line;
   pm_line_read(&line, arena, (pm_words){(const char **)argv + 1, (uint32_t)argc - 1, 0});
   /* The linker's own help follows --help, as configure scripts search it. */
@@ -99,7 +107,6 @@ int main(int argc, char **argv) {
     pm_arena_free(arena);
     return EXIT_SUCCESS;
   }
-  pm_error error;
   int status = EXIT_FAILURE;
   profmend_link *link = pm_request_open(&line.request, &error);
   if (!link || !run(&line, link, &status, &error)) {

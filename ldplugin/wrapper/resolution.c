@@ -73,6 +73,8 @@ static bool run_dry(const pm_line *line, const char *lld, const pm_scratch *scra
   PM_WORDS_ADD(line->arena, &run->arguments, "--save-temps=resolution", "--lto-emit-llvm", "--lto-O0",
                "--thinlto-single-module=//none//", "--thinlto-cache-dir=", "--no-fatal-warnings",
                "--plugin-opt=stats-file=/", "-o", pm_scratch_path(scratch, "dry"));
+  if (line->distributor)
+    PM_PUSH(line->arena, run->arguments, "--thinlto-distributor=");
   if (getenv("LLD_REPRODUCE"))
     PM_PUSH(line->arena, run->arguments, "--reproduce=/dev/null");
   if (is_verbose)

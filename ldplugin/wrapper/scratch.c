@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,9 +45,9 @@ static const char *descriptor_path(pm_arena *arena, int descriptor) {
   return pm_arena_format(arena, PM_DESCRIPTOR_FOLDER "%d", descriptor);
 }
 
-bool pm_scratch_open(pm_scratch *scratch, pm_arena *arena, pm_error *error) {
-  defer_signals();
-  *scratch = (pm_scratch){arena, pm_folder_make_temporary(arena, error), NULL, -1};
+/* `path` is NULL where the folder could not be made. */
+static bool enter(pm_scratch *scratch, pm_arena *arena, const char *path, pm_error *error) {
+  *scratch = (pm_scratch){arena, path, NULL, -1};
   if (scratch->path)
     scratch->descriptor = open(scratch->path, O_RDONLY | O_DIRECTORY);
   scratch->alias = descriptor_path(arena, scratch->descriptor);
@@ -56,6 +57,20 @@ bool pm_scratch_open(pm_scratch *scratch, pm_arena *arena, pm_error *error) {
     pm_fail(error, "%s: cannot open: %s", scratch->path, strerror(errno));
   pm_scratch_close(scratch);
   return false;
+}
+
+bool pm_scratch_open(pm_scratch *scratch, pm_arena *arena, pm_error *error) {
+  defer_signals();
+  return enter(scratch, arena, pm_folder_make_temporary(arena, error), error);
+}
+
+bool pm_scratch_open_at(pm_scratch *scratch, pm_arena *arena, const char *path, pm_error *error) {
+  defer_signals();
+  pm_folder_remove(path);
+  bool is_made = !mkdir(path, 0777) || pm_fail(error, "%s: cannot write: %s", path, strerror(errno));
+  bool ok = enter(scratch, arena, is_made ? path : NULL, error);
+  scratch->alias = path;
+  return ok;
 }
 
 void pm_scratch_close(pm_scratch *scratch) {
@@ -69,12 +84,16 @@ const char *pm_scratch_path(const pm_scratch *scratch, const char *name) {
   return pm_arena_format(scratch->arena, "%s/%s", scratch->alias, name);
 }
 
+const char *pm_scratch_local_path(const pm_scratch *scratch, const char *name) {
+  return pm_arena_format(scratch->arena, "%s/%s", descriptor_path(scratch->arena, scratch->descriptor), name);
+}
+
 static bool fail_to_write(const pm_scratch *scratch, const char *name, pm_error *error) {
   return pm_fail(error, "%s/%s: cannot write: %s", scratch->path, name, strerror(errno));
 }
 
 int pm_scratch_create(const pm_scratch *scratch, const char *name, pm_error *error) {
-  int descriptor = openat(scratch->descriptor, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  int descriptor = openat(scratch->descriptor, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0)
     fail_to_write(scratch, name, error);
   return descriptor;
@@ -129,7 +148,10 @@ static pm_words make_environment(const pm_scratch *scratch, const pm_run *run, i
     PM_PUSH(arena, variables, "ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0"); /* LLVM sets its own stack. */
   }
 #endif
-  PM_PUSH(arena, variables, pm_arena_format(arena, "TMPDIR=%s", scratch->path));
+  /* A distributor may start a server that outlives the link, and so keeps the user's folder. */
+  const char *temporary = scratch->alias == scratch->path ? getenv("TMPDIR") : scratch->path;
+  if (temporary)
+    PM_PUSH(arena, variables, pm_arena_format(arena, "TMPDIR=%s", temporary));
   if (preloads)
     PM_PUSH(arena, variables, pm_arena_format(arena, "LD_PRELOAD=%s", preloads));
   for (char **variable = environ; *variable; variable++)

@@ -14,12 +14,17 @@ typedef struct pm_scratch {
   int descriptor;
 } pm_scratch;
 
-/* One at a time. */
+/* One at a time. The second makes the folder at `path`, which is then its alias too, so that other machines
+ * can be given its files. It replaces what a killed link has left there. */
 bool pm_scratch_open(pm_scratch *scratch, pm_arena *arena, pm_error *error);
+bool pm_scratch_open_at(pm_scratch *scratch, pm_arena *arena, const char *path, pm_error *error);
 void pm_scratch_close(pm_scratch *scratch);
 
 /* The path of a file in the folder, through the alias. */
 const char *pm_scratch_path(const pm_scratch *scratch, const char *name);
+
+/* The same through the folder's descriptor, which is free of odd characters whatever the alias. */
+const char *pm_scratch_local_path(const pm_scratch *scratch, const char *name);
 
 /* Creates a file there, and returns its descriptor or -1. */
 int pm_scratch_create(const pm_scratch *scratch, const char *name, pm_error *error);

@@ -116,7 +116,7 @@ static const char *make_place(pm_stand_ins *stand_ins, pm_map *folders, const pm
   if (!*number) {
     *number = pm_arena_format(arena, "%u", stand_ins->folders.count);
     PM_PUSH(arena, stand_ins->folders, folder);
-    if (mkdirat(scratch->descriptor, *number, 0700)) {
+    if (mkdirat(scratch->descriptor, *number, 0777)) {
       pm_fail(error, "%s: cannot write: %s", scratch->path, strerror(errno));
       return NULL;
     }
@@ -131,15 +131,15 @@ static const char *make_place(pm_stand_ins *stand_ins, pm_map *folders, const pm
 static const char *reach(pm_stand_ins *stand_ins, const pm_scratch *scratch, const char *place,
                          pm_error *error) {
   const char *path = pm_scratch_path(scratch, place);
-  if (!strchr(place, '='))
+  if (!strchr(path, '='))
     return path;
   const char *name = pm_arena_format(stand_ins->arena, "script-%u", stand_ins->replaced.count);
   const char *text = pm_arena_format(stand_ins->arena, "INPUT(\"%s\")\n", path);
-  if (strchr(place, '"'))
+  if (strchr(path, '"'))
     pm_fail(error, "%s: lld cannot be handed a file with both = and \" in its name; rename it",
             basename(place));
   else if (pm_scratch_write(scratch, name, (pm_bytes){(const uint8_t *)text, strlen(text)}, error))
-    return pm_scratch_path(scratch, name);
+    return pm_scratch_local_path(scratch, name);
   return NULL;
 }
 

@@ -3,6 +3,7 @@
 typedef struct applying {
   const pm_slicer *slicer; /* NULL where only the discriminators change. */
   pm_scans scans;
+  pm_buffer *kept_slices; /* By module, or NULL. */
   pm_buffer llvm_options;
   pm_fs_encoding fs_encoding;
   bool forgets_promotions;
@@ -21,6 +22,8 @@ static void make_job(const void *shared, uint32_t module, pm_job *job, pm_buffer
   const applying *self = shared;
   pm_key digest = self->slicer ? pm_slicer_cut(self->slicer, self->scans.items[module], slice) : (pm_key){0};
   job->slice = pm_buffer_bytes(slice);
+  if (self->kept_slices)
+    pm_buffer_append(&self->kept_slices[module], slice->data, slice->size);
   job->llvm_options = pm_buffer_bytes(&self->llvm_options);
   job->rewriting = pm_rewriting_new(pm_key_join(digest, pm_key_of(job->llvm_options)), self->fs_encoding,
                                     self->forgets_promotions);
@@ -28,11 +31,12 @@ static void make_job(const void *shared, uint32_t module, pm_job *job, pm_buffer
 
 bool pm_applying_run(const pm_link_request *request, pm_mending *mending, pm_pool *pool,
                      pm_products *products, pm_error *error) {
-  applying self = {is_worth_applying(mending) ? pm_mending_slicer(mending) : NULL,
-                   mending->scans,
-                   {0},
-                   mending->fs_encoding,
-                   request->options.forgets_promotions};
+  applying self = {
+      .slicer = is_worth_applying(mending) ? pm_mending_slicer(mending) : NULL,
+      .scans = mending->scans,
+      .kept_slices = request->keeps_slices ? PM_NEW(mending->arena, pm_buffer, request->modules.count) : NULL,
+      .fs_encoding = mending->fs_encoding,
+      .forgets_promotions = request->options.forgets_promotions};
   products->backend.has_profile = self.slicer;
   if (self.slicer)
     pm_slicer_write_whole(self.slicer, &products->bytes[PM_PRODUCT_BACKEND_PROFILE]);
@@ -43,5 +47,9 @@ bool pm_applying_run(const pm_link_request *request, pm_mending *mending, pm_poo
   pm_llvm_options_write(&request->llvm_options, &self.llvm_options);
   products->rewritten = pm_pool_run(pool, request, PM_JOB_APPLY, make_job, &self);
   pm_buffer_free(&self.llvm_options);
+  for (uint32_t module = 0; self.kept_slices && module < request->modules.count; module++) {
+    pm_buffer_sized(&products->bytes[PM_PRODUCT_SLICES], pm_buffer_bytes(&self.kept_slices[module]));
+    pm_buffer_free(&self.kept_slices[module]);
+  }
   return pm_results_check(&products->rewritten, request, error);
 }

@@ -18,6 +18,7 @@ struct profmend_link {
   pm_paths dependencies;
   pm_mending *mending; /* Kept only by profmend_link_mend, for the calls that follow it. */
   pm_buffer slice;
+  PM_VECTOR(pm_bytes) kept_slices;
 };
 
 profmend_link *profmend_link_new(profmend_listener *listener, void *user) {
@@ -60,6 +61,11 @@ void profmend_link_set_output(profmend_link *link, profmend_output output) {
   request->key = pm_key_join(pm_key_add_text(request->key, output.path),
                              (pm_key){output.is_relocatable, output.folding});
   profmend_link_note_output(link, output.path);
+}
+
+void profmend_link_keep_slices(profmend_link *link) {
+  link->request.keeps_slices = true;
+  link->request.key = pm_key_add_text(link->request.key, "slices");
 }
 
 static void note_native(pm_link_request *request, uint64_t guid) {
@@ -158,6 +164,8 @@ static bool run(profmend_link *link, pm_error *error) {
 
 bool profmend_link_run(profmend_link *link, profmend_error *error) {
   bool ok = run(link, error);
+  for (pm_cursor in = pm_cursor_over(pm_buffer_bytes(&link->products.bytes[PM_PRODUCT_SLICES])); in.left;)
+    PM_PUSH(link->request.arena, link->kept_slices, pm_cursor_sized(&in));
   malloc_trim(0); /* The C library keeps what is freed, for a next allocation that will not come. */
   return ok;
 }
@@ -198,6 +206,8 @@ profmend_bytes profmend_link_make_shapes(profmend_link *link) {
 }
 
 profmend_bytes profmend_link_slice(profmend_link *link, size_t module) {
+  if (!link->mending)
+    return module < link->kept_slices.count ? link->kept_slices.items[module] : (pm_bytes){0};
   const pm_slicer *slicer = pm_mending_slicer(link->mending);
   link->slice.size = 0;
   if (slicer)

@@ -7,6 +7,7 @@
 typedef enum pm_product {
   PM_PRODUCT_SHAPES,
   PM_PRODUCT_BACKEND_PROFILE,
+  PM_PRODUCT_SLICES, /* Each after its size, if the request keeps them. */
   PM_PRODUCT_EMITTED_PROFILE,
   PM_PRODUCT_REPORT,
   PM_PRODUCT_MESSAGES,

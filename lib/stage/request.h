@@ -26,5 +26,6 @@ typedef struct pm_link_request {
 
   profmend_report_format report_format;
   size_t report_top;
+  bool keeps_slices;
   bool wants_rows; /* The findings are to hold each function's alignment. */
 } pm_link_request;
