@@ -41,9 +41,10 @@ foreach(query version bindir includedir libdir)
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 string(REGEX MATCH "^[0-9]+" PROFMEND_LLVM_MAJOR ${PROFMEND_LLVM_VERSION})
-add_compile_definitions(PROFMEND_LLVM_MAJOR=${PROFMEND_LLVM_MAJOR}
-                        PROFMEND_LLVM_BINDIR="${PROFMEND_LLVM_BINDIR}"
-                        PROFMEND_LLVM_LIBDIR="${PROFMEND_LLVM_LIBDIR}")
+find_library(PROFMEND_LLVM_LIBRARY NAMES LLVM-${PROFMEND_LLVM_MAJOR} LLVM HINTS ${PROFMEND_LLVM_LIBDIR} REQUIRED)
+file(REAL_PATH ${PROFMEND_LLVM_LIBRARY} PROFMEND_LLVM_FILE)
+cmake_path(GET PROFMEND_LLVM_FILE FILENAME PROFMEND_LLVM_SONAME)
+add_compile_definitions(PROFMEND_LLVM_MAJOR=${PROFMEND_LLVM_MAJOR} PROFMEND_LLVM_SONAME="${PROFMEND_LLVM_SONAME}")
 find_package(PkgConfig REQUIRED)
 
 # The build folder has the layout of an installed prefix, and the parts find one another by relative

@@ -10,7 +10,7 @@ BUILD=${PROFMEND_BUILD:-$ROOT/build}
 # What it takes, beside GCC 16 and CMake 4.4, to build profmend and to link with it. clang links with the startup
 # files and the C++ library of Debian's GCC.
 BUILD_PACKAGES=(
-  gcc g++ ninja-build pkg-config help2man binutils binutils-dev
+  gcc g++ ninja-build pkg-config help2man patchelf binutils binutils-dev
   libelf-dev libiberty-dev libjansson-dev libmd-dev libxxhash-dev libzstd-dev zlib1g-dev
   libcmocka-dev libzydis-dev libmimalloc2.0
   "llvm-$LLVM-dev" "llvm-$LLVM-linker-tools" "clang-$LLVM" "lld-$LLVM"

@@ -154,7 +154,8 @@ static bool take_plugin(pm_line *line, const char *path) {
   bool is_llvms = pm_after(name, "LLVMgold");
   if (!is_llvms && strcmp(name, PM_PLUGIN_NAME) != 0)
     return false;
-  if (is_llvms)
+  /* clang names its plugin even if it was built without one. */
+  if (is_llvms && (name == path || pm_file_is_regular(path)))
     line->llvmgold = path;
   if (!line->has_plugin)
     line->plugin_index = line->arguments.count;

@@ -4,9 +4,8 @@
 
 #include "profmend/input.h"
 #include "support/file.h"
+#include "support/install.h"
 #include "support/process.h"
-
-const char pm_objcopy[] = PROFMEND_LLVM_BINDIR "/llvm-objcopy";
 
 void pm_line_note_files(const pm_line *line, profmend_link *link) {
   profmend_link_set_output(link, (profmend_output){line->output, line->is_relocatable, line->folding});
@@ -48,9 +47,12 @@ bool pm_line_strip_probes(const pm_line *line, pm_error *error) {
     return false;
   bool has_probes = profmend_object_has_probes(file.bytes);
   pm_file_close(&file);
-  const char *arguments[] = {
-      pm_objcopy, "--remove-section=.pseudo_probe", "--remove-section=.pseudo_probe_desc", "--", line->output,
-      NULL};
+  const char *arguments[] = {pm_llvm_path(line->arena, PM_OBJCOPY),
+                             "--remove-section=.pseudo_probe",
+                             "--remove-section=.pseudo_probe_desc",
+                             "--",
+                             line->output,
+                             NULL};
   return !has_probes || pm_process_run(arguments, (pm_launch){0}, error) ||
          pm_fail_within(error, "%s: cannot strip the pseudo-probes", line->output);
 }

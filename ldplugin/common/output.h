@@ -3,7 +3,7 @@
 
 #include "common/line.h"
 
-extern const char pm_objcopy[];
+#define PM_OBJCOPY "bin/llvm-objcopy"
 
 /* Tells the stage which files the line reads and writes. */
 void pm_line_note_files(const pm_line *line, profmend_link *link);

@@ -5,7 +5,7 @@
 #include "support/error.h"
 #include "support/vector.h"
 
-#define PM_OWN_LLVMGOLD PROFMEND_LLVM_LIBDIR "/LLVMgold.so"
+#define PM_LLVMGOLD "lib/LLVMgold.so"
 
 typedef PM_VECTOR(const char *) pm_words;
 

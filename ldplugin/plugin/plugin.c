@@ -16,6 +16,7 @@
 #include "support/file.h"
 #include "support/folder.h"
 #include "support/hash.h"
+#include "support/install.h"
 #include "support/map.h"
 #include "support/process.h"
 
@@ -204,7 +205,11 @@ static bool drop_call_graph_profile(const char **path, uint32_t number, pm_error
     return false;
   const char *original = *path;
   *path = pm_arena_format(plugin.arena, "%s/%u.o", plugin.folder, number);
-  const char *arguments[] = {pm_objcopy, "--remove-section=.llvm.call-graph-profile", "--", original, *path,
+  const char *arguments[] = {pm_llvm_path(plugin.arena, PM_OBJCOPY),
+                             "--remove-section=.llvm.call-graph-profile",
+                             "--",
+                             original,
+                             *path,
                              NULL};
   return pm_process_run(arguments, (pm_launch){0}, error);
 }
@@ -334,10 +339,10 @@ static bool take_part(pm_error *error) {
 
 /* Rewritten bitcode is in the format of profmend's LLVM, which an older plugin could not read. */
 static bool open_llvmgold(const struct ld_plugin_tv *interface, pm_error *error) {
-  const char *path = plugin.request.llvmgold;
+  const char *path = plugin.request.llvmgold, *own = pm_llvm_path(plugin.arena, PM_LLVMGOLD);
   if (!path || pm_request_may_rewrite(&plugin.request))
-    path = PM_OWN_LLVMGOLD;
-  plugin.reads_own_bitcode = pm_file_is_same(path, PM_OWN_LLVMGOLD);
+    path = own;
+  plugin.reads_own_bitcode = pm_file_is_same(path, own);
   return pm_llvmgold_open(plugin.arena, path, interface, error);
 }
 

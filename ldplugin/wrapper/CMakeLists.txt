@@ -6,14 +6,6 @@ target_link_libraries(profmend_wrapper PRIVATE profmend_request PkgConfig::JANSS
 add_dependencies(profmend_wrapper profmend_plugin profmend_preload)
 install(TARGETS profmend_wrapper RUNTIME DESTINATION bin)
 
-# The linker gets mimalloc by its path, where that exists when it runs. A sanitizer has an allocator of its own.
-find_library(PROFMEND_ALLOCATOR NAMES libmimalloc.so.2 libmimalloc.so.3 DOC "The malloc that LLVM's backends run with")
-if(PROFMEND_ALLOCATOR AND NOT PROFMEND_SANITIZE AND NOT PROFMEND_ALLOCATOR MATCHES "[ :]")
-  target_compile_definitions(profmend_wrapper PRIVATE PROFMEND_ALLOCATOR="${PROFMEND_ALLOCATOR}")
-else()
-  target_compile_definitions(profmend_wrapper PRIVATE PROFMEND_ALLOCATOR="")
-endif()
-
 # A plugin built with AddressSanitizer works only in a linker that starts with its runtime.
 if(PROFMEND_SANITIZE MATCHES address)
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE runtime

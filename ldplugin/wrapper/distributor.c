@@ -6,9 +6,9 @@
 #include <jansson.h>
 #include <unistd.h>
 
-#include "linker.h"
 #include "profmend/offline.h"
 #include "support/file.h"
+#include "support/install.h"
 #include "support/key.h"
 #include "support/map.h"
 
@@ -37,8 +37,7 @@ bool pm_distributor_prepare(const pm_line *line, profmend_link *link, const pm_s
   const char *const own[] = {PM_DISTRIBUTE_OPTION, scratch->alias, line->distributor};
   for (size_t i = 0; i < PM_LENGTH(own); i++)
     PM_PUSH(arena, *before, pm_arena_format(arena, "--thinlto-distributor-arg=%s", own[i]));
-  PM_PUSH(arena, *after,
-          pm_arena_format(arena, "--thinlto-distributor=%s", pm_own_library(arena, "../bin/ld.profmend")));
+  PM_PUSH(arena, *after, pm_arena_format(arena, "--thinlto-distributor=%s", pm_own_path(arena)));
   return true;
 }
 

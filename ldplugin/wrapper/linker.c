@@ -6,15 +6,13 @@
 
 #include "scratch.h"
 #include "support/file.h"
+#include "support/install.h"
 
 #define SELF "/proc/self/exe"
-#define OWN_LLD PROFMEND_LLVM_BINDIR "/ld.lld"
 #define CROSS_FOLDER "/gcc-cross/"
 
-const char *pm_own_library(pm_arena *arena, const char *name) {
-  char path[PATH_MAX] = {0};
-  const char *slash = readlink(SELF, path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
-  return pm_arena_format(arena, "%.*s/../lib/%s", slash ? (int)(slash - path) : 0, path, name);
+static const char *own_lld(pm_arena *arena) {
+  return pm_llvm_path(arena, "bin/ld.lld");
 }
 
 /* A link to this program may well be called ld or ld.lld. */
@@ -52,8 +50,8 @@ static const char *locate(const pm_line *line, const pm_driver *driver, const ch
     if (!found)
       found = is_other_program(joined) ? joined : search(line->arena, *prefix, name);
   }
-  if (!found && !strcmp(name, "ld.lld") && is_other_program(OWN_LLD))
-    found = OWN_LLD;
+  if (!found && !strcmp(name, "ld.lld") && is_other_program(own_lld(line->arena)))
+    found = own_lld(line->arena);
   const char *folders = pm_arena_format(line->arena, "%s:/usr/bin:/bin", path ? path : "/usr/local/bin");
   if (!found)
     found = search(line->arena, folders, cross_name(line, name));
@@ -64,7 +62,7 @@ static const char *locate(const pm_line *line, const pm_driver *driver, const ch
 static bool identify(pm_arena *arena, pm_linker *linker, pm_error *error) {
   char resolved[PATH_MAX];
   const char *name = basename(realpath(linker->path, resolved) ? resolved : linker->path);
-  linker->is_lld = pm_file_is_same(linker->path, OWN_LLD);
+  linker->is_lld = pm_file_is_same(linker->path, own_lld(arena));
   linker->version = PROFMEND_LLVM_MAJOR;
   if (linker->is_lld || strstr(name, "ld.bfd") || strstr(name, "ld.gold") || strstr(name, "mold"))
     return true;
@@ -101,9 +99,10 @@ bool pm_linker_find(const pm_line *line, const pm_driver *driver, pm_linker *lin
     return pm_fail(error, "%s is not on PATH. Install it, or choose another with profmend-linker=", name);
   if (!identify(line->arena, linker, error))
     return false;
-  bool takes_any_lld = !strcmp(wanted, "lld") && is_other_program(OWN_LLD);
-  linker->peer = linker->version >= PROFMEND_LLVM_MAJOR ? linker->path : takes_any_lld ? OWN_LLD : NULL;
+  const char *own = own_lld(line->arena);
+  bool takes_any_lld = !strcmp(wanted, "lld") && is_other_program(own);
+  linker->peer = linker->version >= PROFMEND_LLVM_MAJOR ? linker->path : takes_any_lld ? own : NULL;
   if (linker->version < PM_OLDEST_LLD && linker->peer)
-    *linker = (pm_linker){OWN_LLD, true, PROFMEND_LLVM_MAJOR, OWN_LLD};
+    *linker = (pm_linker){own, true, PROFMEND_LLVM_MAJOR, own};
   return true;
 }

@@ -1,4 +1,4 @@
-/* Finding the real linker, and profmend's other parts. */
+/* Finding the real linker. */
 #pragma once
 
 #include "driver.h"
@@ -15,6 +15,3 @@ typedef struct pm_linker {
 enum { PM_OLDEST_LLD = 19 };
 
 bool pm_linker_find(const pm_line *line, const pm_driver *driver, pm_linker *linker, pm_error *error);
-
-/* The path of a file under the lib folder of the prefix that this program is in. */
-const char *pm_own_library(pm_arena *arena, const char *name);

@@ -6,6 +6,7 @@
 #include "distributor.h"
 #include "routes.h"
 #include "scratch.h"
+#include "support/install.h"
 
 static const char help[] =
     "Usage: clang -flto=thin -fuse-ld=profmend [-Wl,-plugin-opt=OPTION]... OBJECTS\n"
@@ -35,7 +36,8 @@ static bool link_without_stage(const pm_line *line, const pm_linker *linker, int
   pm_run run = {.program = linker->path, .needs_response_file = line->had_response_file};
   pm_words_append(arena, &run.arguments, line->arguments.items, line->plugin_index);
   if (!linker->is_lld && is_lto(line))
-    PM_WORDS_ADD(arena, &run.arguments, "-plugin", line->llvmgold ? line->llvmgold : PM_OWN_LLVMGOLD);
+    PM_WORDS_ADD(arena, &run.arguments, "-plugin",
+                 line->llvmgold ? line->llvmgold : pm_llvm_path(arena, PM_LLVMGOLD));
   pm_words_append(arena, &run.arguments, line->arguments.items + line->plugin_index,
                   line->arguments.count - line->plugin_index);
   if (line->request.sample_profile && (linker->is_lld || is_lto(line)))

@@ -4,6 +4,7 @@
 #include "dependencies.h"
 #include "routes.h"
 #include "support/file.h"
+#include "support/install.h"
 
 static void add_option(const pm_line *line, pm_words *words, const char *name, const char *value) {
   PM_PUSH(line->arena, *words, pm_arena_format(line->arena, "-plugin-opt=%s%s", name, value));
@@ -13,7 +14,7 @@ static void add_option(const pm_line *line, pm_words *words, const char *name, c
 static pm_words make_arguments(const pm_line *line, const char *receipt) {
   pm_words words = {0};
   pm_words_append(line->arena, &words, line->arguments.items, line->plugin_index);
-  PM_WORDS_ADD(line->arena, &words, "-plugin", pm_own_library(line->arena, PM_PLUGIN_NAME));
+  PM_WORDS_ADD(line->arena, &words, "-plugin", pm_installed_path(line->arena, "lib/" PM_PLUGIN_NAME));
   add_option(line, &words, "profmend-receipt=", receipt);
   if (line->llvmgold)
     add_option(line, &words, "profmend-llvmgold=", line->llvmgold);

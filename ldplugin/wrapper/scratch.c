@@ -10,10 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "linker.h"
+#include "common/line.h"
 #include "preload/preload.h"
 #include "support/file.h"
 #include "support/folder.h"
+#include "support/install.h"
 #include "support/process.h"
 
 static const int deferred_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
@@ -132,15 +133,16 @@ static const char *join(pm_arena *arena, const char *first, const char *second) 
 
 /* LLVM's backends spend a tenth of their time in glibc's malloc, and mimalloc saves most of that. An
  * allocator that the user preloads, or that is linked into the linker, comes first and wins. */
-static const char *allocator_for(const pm_run *run) {
-  return run->runs_backends && !access(PROFMEND_ALLOCATOR, R_OK) ? PROFMEND_ALLOCATOR : NULL;
+static const char *allocator_for(pm_arena *arena, const pm_run *run) {
+  const char *path = pm_llvm_path(arena, "lib/allocator.so");
+  return run->runs_backends && !strpbrk(path, " :") && !access(path, R_OK) ? path : NULL;
 }
 
 /* LD_PRELOAD cannot name a path with a space or colon in it, so the library goes by its descriptor. */
 static pm_words make_environment(const pm_scratch *scratch, const pm_run *run, int library) {
   pm_arena *arena = scratch->arena;
   pm_words variables = {0};
-  const char *preloads = join(arena, join(arena, getenv("LD_PRELOAD"), allocator_for(run)),
+  const char *preloads = join(arena, join(arena, getenv("LD_PRELOAD"), allocator_for(arena, run)),
                               library < 0 ? NULL : descriptor_path(arena, library));
 #ifdef PROFMEND_SANITIZER_RUNTIME
   if (run->loads_plugin) {
@@ -208,7 +210,8 @@ bool pm_scratch_run(const pm_scratch *scratch, pm_run *run, pm_error *error) {
   pm_launch launch = {.redirections = redirections};
   int output = run->is_captured ? start_capture(redirections, &launch.redirection_count, STDOUT_FILENO) : -1;
   int errors = run->is_captured ? start_capture(redirections, &launch.redirection_count, STDERR_FILENO) : -1;
-  int library = run->serves_profile ? open(pm_own_library(arena, "profmend/preload.so"), O_RDONLY) : -1;
+  int library =
+      run->serves_profile ? open(pm_installed_path(arena, "lib/profmend/preload.so"), O_RDONLY) : -1;
   launch.environment = make_environment(scratch, run, library).items;
   pid_t child = pm_process_start(command.items, launch, error);
   if (library >= 0)

@@ -1,5 +1,3 @@
-find_library(PROFMEND_LLVM_LIBRARY NAMES LLVM-${PROFMEND_LLVM_MAJOR} LLVM HINTS ${PROFMEND_LLVM_LIBDIR} REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.c counting/*.c)
 add_library(profmend_ir STATIC ${sources})
 target_include_directories(profmend_ir SYSTEM PUBLIC ${PROFMEND_LLVM_INCLUDEDIR})

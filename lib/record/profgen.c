@@ -8,6 +8,7 @@
 #include "elf/identity.h"
 #include "profile/unsorted.h"
 #include "support/file.h"
+#include "support/install.h"
 #include "support/process.h"
 
 static const uint64_t load_bias = 0x10000000, elsewhere = 1, page_size = 4096;
@@ -117,7 +118,7 @@ pm_profile *pm_profgen_run(pm_recording *recording, const pm_binary_file *binary
   pm_arena *arena = recording->arena;
   const char *input = scratch_file(recording, "profgen.script"),
              *output = scratch_file(recording, "generated.prof");
-  const char *arguments[] = {(PM_PROFGEN),
+  const char *arguments[] = {pm_llvm_path(arena, PM_PROFGEN),
                              pm_arena_format(arena, "--binary=%s", binary->path),
                              pm_arena_format(arena, "--perfscript=%s", input),
                              pm_arena_format(arena, "--output=%s", output),

@@ -3,7 +3,7 @@
 
 #include "record/binary_file.h"
 
-#define PM_PROFGEN PROFMEND_LLVM_BINDIR "/llvm-profgen"
+#define PM_PROFGEN "bin/llvm-profgen"
 
 /* Writes the binary's samples in the form of `perf script`, which llvm-profgen reads. */
 bool pm_profgen_write_script(const pm_recording *recording, const pm_binary_file *binary, bool has_stacks,

@@ -59,8 +59,9 @@ static bool check(const pm_recording *recording, char *const *command, profmend_
            pm_fail(error, "%s: cannot make a new folder: %s", options->capture, strerror(errno));
   if (options->binary && access(options->binary, R_OK))
     return pm_fail(error, "%s: cannot read: %s", options->binary, strerror(errno));
-  if (!options->from && sampler != PROFMEND_SAMPLER_COUNTERS && access(PM_PROFGEN, X_OK))
-    return pm_fail(error, PM_PROFGEN " is missing. Install llvm-%d, or record with --capture",
+  if (!options->from && sampler != PROFMEND_SAMPLER_COUNTERS &&
+      access(pm_llvm_path(recording->arena, PM_PROFGEN), X_OK))
+    return pm_fail(error, "llvm-profgen is missing. Install llvm-%d, or record with --capture",
                    PROFMEND_LLVM_MAJOR);
   return check_outputs(recording, command, error) &&
          (!options->appends || check_earlier_profile(options->output, error));
@@ -92,8 +93,8 @@ static bool run_sampler(pm_recording *recording, char *const *command, profmend_
   const char *reason_path = pm_arena_format(arena, "%s/error", recording->scratch);
   pm_paths arguments = {0},
            own = PM_PATHS(
-               pm_helper_path(arena, PM_SAMPLER_NAME), recording->samples.folder, reason_path,
-               pm_arena_format(arena, "%d", sampler),
+               pm_installed_path(arena, "lib/profmend/" PM_SAMPLER_NAME), recording->samples.folder,
+               reason_path, pm_arena_format(arena, "%d", sampler),
                pm_arena_format(arena, "%u", options->overhead ? options->overhead : DEFAULT_OVERHEAD),
                options->shows_progress ? "1" : "0", pm_arena_format(arena, "%d", options->process),
                pm_arena_format(arena, "%.0f", options->duration * 1000));

@@ -29,10 +29,9 @@ static pm_key add_file_identity(pm_key key, const char *path) {
 void pm_cache_open(pm_cache *cache, const char *folder) {
   pm_arena *arena = pm_arena_new();
   pm_key tools = pm_key_add_text((pm_key){0}, PROFMEND_VERSION);
-  tools = add_file_identity(tools, pm_library_path(arena));
+  tools = add_file_identity(tools, pm_own_path(arena));
   tools = add_file_identity(tools, pm_worker_path(arena));
-  tools = add_file_identity(
-      tools, pm_arena_format(arena, PROFMEND_LLVM_LIBDIR "/libLLVM-%d.so", PROFMEND_LLVM_MAJOR));
+  tools = add_file_identity(tools, pm_llvm_path(arena, "lib/" PROFMEND_LLVM_SONAME));
   *cache = (pm_cache){folder, tools, PTHREAD_MUTEX_INITIALIZER, .arena = arena};
   pm_folder_make_parents(arena, pm_arena_format(arena, "%s/", folder));
 }

@@ -9,6 +9,7 @@
 #include "report/words.h"
 #include "stage/renames.h"
 #include "support/file.h"
+#include "support/install.h"
 #include "support/process.h"
 
 enum { RULES, OLD_NAMES, NEW_NAMES, OUTPUT, LOG, FILE_COUNT };
@@ -59,7 +60,7 @@ static bool remap(pm_rename_reader *reader, const char *path, pm_bytes rules, co
       !write_names(&reader->old, &reader->new, &names, files[OLD_NAMES].descriptor) ||
       !write_names(&reader->new, &reader->old, &names, files[NEW_NAMES].descriptor))
     return pm_fail(error, "%s: cannot pass names to llvm-cxxmap: %s", path, strerror(errno));
-  const char *tool = PROFMEND_LLVM_BINDIR "/llvm-cxxmap";
+  const char *tool = pm_llvm_path(reader->arena, "bin/llvm-cxxmap");
   const char *arguments[] = {tool, "-r", files[RULES].path, files[OLD_NAMES].path, files[NEW_NAMES].path,
                              NULL};
   if (!pm_process_run(arguments, (pm_launch){.output = files[OUTPUT].path, .log = files[LOG].path}, error))

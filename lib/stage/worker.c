@@ -14,7 +14,7 @@
 #include "support/vector.h"
 
 const char *pm_worker_path(pm_arena *arena) {
-  return pm_helper_path(arena, "profmend-worker");
+  return pm_installed_path(arena, "lib/profmend/profmend-worker");
 }
 
 /* LLVM's many small allocations otherwise spend a quarter of a worker's time in page faults. */

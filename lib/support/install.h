@@ -3,8 +3,11 @@
 
 #include "support/arena.h"
 
-/* The file that holds this code. */
-const char *pm_library_path(pm_arena *arena);
+/* The program or library that holds this code. */
+const char *pm_own_path(pm_arena *arena);
 
-/* For code in libprofmend: the program of this name in lib/profmend/. */
-const char *pm_helper_path(pm_arena *arena, const char *name);
+/* A file of the installation, such as "bin/ld.profmend", for code in its bin/ or lib/. */
+const char *pm_installed_path(pm_arena *arena, const char *name);
+
+/* A file of profmend's LLVM, such as "bin/ld.lld". It is a link to the system's, or in the tarball a copy. */
+const char *pm_llvm_path(pm_arena *arena, const char *name);

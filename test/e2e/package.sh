@@ -5,7 +5,7 @@ source "$(dirname "$0")/manual.bash"
 
 [ -z "${PROFMEND_SANITIZE:-}" ] || skip "packages are not made from sanitized builds"
 [ -f "$PROFMEND_PREFIX/CPackConfig.cmake" ] || skip "not a build folder"
-cpack --config "$PROFMEND_PREFIX/CPackConfig.cmake" -B packages >cpack.log 2>&1 || fail "$(cat cpack.log)"
+cpack --config "$PROFMEND_PREFIX/CPackConfig.cmake" -D CPACK_COMPRESSION_LEVEL=1 -B packages >cpack.log 2>&1 || fail "$(cat cpack.log)"
 dpkg-deb --field packages/*.deb Depends >depends.txt
 expect depends.txt "lld-$(llvm-config --version | cut -d. -f1).*libelf"
 dpkg-deb --extract packages/*.deb deb
@@ -22,7 +22,44 @@ for prefix in "$PWD/deb/usr" "$PWD/tar: ball"; do
   reject dynamic.txt "$PROFMEND_PREFIX"
 done
 
+# The tarball needs nothing of the host's LLVM and libraries, beside a clang that has no LLVMgold.so.
+if [ -n "${PROFMEND_OTHER_CLANG:-}" ] && (($(llvm-config --version | cut -d. -f1) >= 21)); then
+  mv 'tar: ball' bundle
+  system=/usr/lib/$(uname -m)-linux-gnu
+  bare() {
+    local file only=()
+    for file in "$system"/{ld-linux*,lib{c,m,dl,pthread,rt}.so.?}; do only+=(--ro-bind "$file" "$file"); done
+    bwrap --dev-bind / / --tmpfs "$(llvm-config --prefix)" --tmpfs "$system" "${only[@]}" \
+      --setenv PATH "$PWD/bundle/bin:$PROFMEND_OTHER_CLANG/bin" "$@"
+  }
+  refused 'shared libraries' bare "$PROFMEND_PREFIX/bin/profmend" --version
+  write_example
+  bare clang -O2 -flto=thin "${PROBES[@]}" -c main.c work.c
+  for linker in bfd lld; do
+    foreign=(bare clang -O2 -flto=thin -fuse-ld=profmend "$(option linker=$linker)" main.o work.o -o app)
+    [ $linker = lld ] || unset 'foreign[5]'
+    "${foreign[@]}" "$(option count)"
+    bare profmend record -o app.prof -- ./app once >output 2>record.log
+    "${foreign[@]}"
+    profmend shapes app -o app.shapes
+    "${foreign[@]}" "$(option profile=app.prof)" -s 2>link.log
+    expect link.log '100.0% fresh'
+    example_runs ./app
+  done
+  [ -s bundle/share/doc/profmend/bundled/libelf1 ] || fail "a licence is missing"
+fi
+
+# Each header stands alone in C++, and its functions have C linkage.
 prefix=$PWD/deb/usr
+for header in "$prefix"/include/profmend/*.h; do
+  {
+    echo "#include <profmend/${header##*/}>"
+    grep -Eo '^[a-z][^(]*[ *]profmend_[a-z_]+\(' "$header" | grep -v '^typedef' | sed -E 's/.*(profmend_[a-z_]+)\(/auto *use_\1 = \1;/' || true
+    echo 'int main() {}'
+  } >header.cc
+  clang++ -std=c++23 -Wall -Wextra -pedantic -Werror -I"$prefix/include" header.cc -L"$prefix/lib" -lprofmend -o header
+done
+
 cat >user.c <<'EOF'
 #include <profmend/link.h>
 int main(void) {
