@@ -1,5 +1,7 @@
 #include "stage/advice.h"
 
+#include <string.h>
+
 #include "report/words.h"
 
 #define PROBE_FLAGS "-fpseudo-probe-for-profiling -gline-tables-only"
@@ -28,11 +30,19 @@ typedef struct survey {
   selection all, other_kind, no_lines;
 } survey;
 
+/* rustc adds a module of forwarding functions such as __rust_alloc, which no flag gives line tables. */
+static bool is_allocator_shim(const pm_scan *scan) {
+  PM_EACH (definition, scan->definitions)
+    if (!definition->symbol->text || !strstr(definition->symbol->text, "__rust"))
+      return false;
+  return true;
+}
+
 static survey survey_modules(const pm_link_request *request, const pm_mending *mending, bool wants_probes) {
   survey found = {0};
   PM_EACH (module, request->modules) {
     const pm_scan *scan = mending->scans.items[module - request->modules.items];
-    if (!scan->definitions.count)
+    if (!scan->definitions.count || is_allocator_shim(scan))
       continue;
     bool is_other_kind = scan->shapes.has_probes != wants_probes;
     select_if(&found.all, true, module);

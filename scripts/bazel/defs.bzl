@@ -1,7 +1,9 @@
 """profmend's rules, as docs/bazel.md describes them."""
 
-load(":common.bzl", "PROFILE_ATTRIBUTES", "as_bitcode", "profile_options")
-load(":distributed.bzl", "distributed_binary")
+load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_binary", "cc_common", "cc_library")
+load(":common.bzl", "PROFILE_ATTRIBUTES", "profile_options")
+load(":distributed.bzl", "distributed_objects")
+load(":outputs.bzl", "binary", "side_file", report_rule = "report")
 
 def _profmend_link_impl(ctx):
     options, files = profile_options(ctx)
@@ -25,19 +27,17 @@ profmend_link = rule(
     provides = [CcInfo],
 )
 
-def _built_as_bitcode_impl(ctx):
-    actual = ctx.attr.actual[0][DefaultInfo]
-    output = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.symlink(output = output, target_file = actual.files_to_run.executable, is_executable = True)
-    return [DefaultInfo(executable = output, runfiles = actual.default_runfiles)]
+# The attributes of cc_binary that cc_library lacks, and those that both need.
+_FOR_LINK = ["dynamic_deps", "env", "link_extra_lib", "linkshared", "malloc", "output_licenses", "reexport_deps", "stamp"]
+_FOR_BOTH = ["data", "exec_compatible_with", "exec_properties", "features", "toolchains"]
 
-_built_as_bitcode = rule(
-    implementation = _built_as_bitcode_impl,
-    attrs = {"actual": attr.label(cfg = as_bitcode)},
-    executable = True,
-)
+def _pick(attributes, keys):
+    return {key: attributes[key] for key in keys if key in attributes}
 
-def profmend_cc_binary(name, linker = "", count = False, distributed = False, deps = [], **attributes):
+def _omit(attributes, keys):
+    return {key: value for key, value in attributes.items() if key not in keys}
+
+def profmend_cc_binary(name, linker = "", count = False, distributed = False, report = None, deps = [], **attributes):
     """A cc_binary that is compiled, with all its deps, for profmend, and linked through it.
 
     Args:
@@ -45,21 +45,39 @@ def profmend_cc_binary(name, linker = "", count = False, distributed = False, de
       linker: gold, bfd, mold or lld; by default the toolchain's.
       count: Link a counting binary, which needs no profile.
       distributed: Mend and compile each object in actions of its own, once there is a profile.
+      report: The name of a report file, which can then be built.
       deps: As for cc_binary.
       **attributes: profile, binary, renames and options as for profmend_link; the rest as for cc_binary.
     """
-    profile = {key: attributes.pop(key) for key in PROFILE_ATTRIBUTES if key in attributes}
-    outer = {key: attributes.pop(key) for key in ["visibility", "tags", "args"] if key in attributes}
-    common = {key: attributes[key] for key in ["testonly", "target_compatible_with"] if key in attributes}
-    hidden = {"visibility": ["//visibility:private"], "tags": ["manual"]}
+    profile = _pick(attributes, PROFILE_ATTRIBUTES)
+    common = _pick(attributes, ["testonly", "target_compatible_with"])
+    shown = common | _pick(attributes, ["visibility", "tags"])
+    hidden = common | {"visibility": ["//visibility:private"], "tags": attributes.get("tags", []) + ["manual"]}
+    own = _omit(attributes, list(profile) + list(shown) + ["args", "linkstatic"])
     if count:
         profile = {"options": profile.get("options", []) + ["count"]}
-    if distributed and profile.get("profile"):
+    has_profile = bool(profile.get("profile"))
+
+    library = name + ".objects"
+    malloc = [own["malloc"]] if own.get("malloc") else []
+    cc_library(name = library, deps = deps + malloc, alwayslink = True, **(_omit(own, _FOR_LINK) | hidden))
+    if distributed and has_profile:
         if linker not in ["", "lld"]:
             fail("a distributed profmend_cc_binary links with lld, not " + linker)
-        native.cc_library(name = name + ".objects", deps = deps, alwayslink = True, **(attributes | hidden))
-        distributed_binary(name = name, library = name + ".objects", **(profile | outer | common))
+        if "dynamic_deps" in own:
+            fail("a distributed profmend_cc_binary cannot have dynamic_deps. Link with a DTLTO distributor instead")
+        distributed_objects(name = name + ".mended", library = library, linkshared = own.get("linkshared", False), **(profile | hidden))
+        own = _omit(_pick(own, _FOR_LINK + _FOR_BOTH), ["malloc"])
+        deps = []
     else:
-        profmend_link(name = name + ".profmend", linker = linker, **(profile | hidden | common))
-        native.cc_binary(name = name + ".linked", deps = deps + [name + ".profmend"], **(attributes | hidden))
-        _built_as_bitcode(name = name, actual = name + ".linked", **(outer | common))
+        profmend_link(name = name + ".mended", linker = linker, **(profile | hidden))
+
+    # The hidden binary has the same file name, in a folder of its own.
+    actual = "%s.linked/%s" % (name, name.split("/")[-1])
+    cc_binary(name = actual, deps = deps + [name + ".mended"], linkstatic = True, **(own | hidden))
+    binary(name = name, actual = actual, lacks_profile = not has_profile, **(shown | _pick(attributes, ["args"])))
+    on_request = shown | {"tags": hidden["tags"]}
+    for suffix in [".stripped", ".dwp"]:
+        side_file(name = name + suffix, actual = actual + suffix, **on_request)
+    if report and has_profile:
+        report_rule(name = name + ".reported", library = library, out = report, **(profile | on_request))

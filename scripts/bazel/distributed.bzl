@@ -2,14 +2,17 @@
 
     scan (each object) -> mend -> apply (each) -> thin link -> backend (each) -> link
 
-Bazel's thin_lto feature has no place for a step between the compiler and its backends, so the last three are
-actions of this rule. A rule cannot learn an action's inputs from another action's output, as those backends
-do. Instead the thin link writes a folder for each backend with all that it reads, which is then its only input.
+Bazel's thin_lto feature has no place for a step between the compiler and its backends, so the thin link and
+the backends are actions of this rule, whose objects a cc_binary links.
+
+A rule cannot learn an action's inputs from another action's output, as Bazel's backends do.
+Instead the thin link writes a folder for each backend with all that it reads, which is then its only input.
 """
 
-load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
-load(":common.bzl", "PROFILE_ATTRIBUTES", "as_bitcode", "profile_options")
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
+load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
+load(":common.bzl", "PROFILE_ATTRIBUTES", "profile_options", "run_profmend")
 
 def _declare(ctx, name):
     return ctx.actions.declare_file("%s.profmend/%s" % (ctx.label.name, name))
@@ -37,6 +40,9 @@ def _split_inputs(ctx, linking_context, use_pic):
             group += 1
             modules += [_module(ctx, file, 0 if library.alwayslink else group) for file in objects]
             others += [] if objects else [library]
+        if len(others) == len(linker_input.libraries):
+            rest.append(linker_input)  # Whole, since a copy would lose its linkstamps.
+            continue
         rest.append(cc_common.create_linker_input(
             owner = linker_input.owner,
             libraries = depset(others),
@@ -45,19 +51,9 @@ def _split_inputs(ctx, linking_context, use_pic):
         ))
     return modules, rest
 
-def _run_profmend(ctx, mnemonic, arguments, inputs, outputs):
-    ctx.actions.run(
-        mnemonic = mnemonic,
-        executable = ctx.file._command,
-        tools = ctx.files._files,
-        arguments = arguments,
-        inputs = inputs,
-        outputs = outputs,
-    )
-
 def _mend(ctx, modules, shapes, llvm_options):
     for module in modules:
-        _run_profmend(ctx, "ProfmendScan", ["scan", module.original.path, "-o", module.scan.path], [module.original], [module.scan])
+        run_profmend(ctx, "ProfmendScan", ["scan", module.original.path, "-o", module.scan.path], [module.original], [module.scan])
 
     options, files = profile_options(ctx)
     arguments = ctx.actions.args().use_param_file("@%s")
@@ -65,7 +61,7 @@ def _mend(ctx, modules, shapes, llvm_options):
     arguments.add_all(["--emit-shapes", shapes, "--emit-llvm-options", llvm_options])
     arguments.add_all([module.slice for module in modules], before_each = "--slice")
     arguments.add_all([module.scan for module in modules])
-    _run_profmend(
+    run_profmend(
         ctx,
         "ProfmendMend",
         ["mend", arguments],
@@ -75,7 +71,7 @@ def _mend(ctx, modules, shapes, llvm_options):
 
     for module in modules:
         arguments = ["apply", module.original.path, "--profile", module.slice.path, "-o", module.mended.path]
-        _run_profmend(ctx, "ProfmendApply", arguments, [module.original, module.slice], [module.mended])
+        run_profmend(ctx, "ProfmendApply", arguments, [module.original, module.slice], [module.mended])
 
 def _command(features, action, variables):
     arguments = {"feature_configuration": features, "action_name": action}
@@ -90,7 +86,7 @@ def _library_flags(library):
     return file, ["-Wl,--whole-archive", file.path, "-Wl,--no-whole-archive"] if library.alwayslink else [file.path]
 
 def _thin_link(ctx, toolchain, features, modules, rest, objects, merged):
-    files, flags = [], []
+    files, flags = [], ["-shared"] if ctx.attr.linkshared else []
     for linker_input in rest:
         for library in linker_input.libraries:
             file, library_flags = _library_flags(library)
@@ -133,53 +129,50 @@ def _backends(ctx, toolchain, features, modules, llvm_options, use_pic):
             outputs = [module.compiled],
         )
 
-def _distributed_binary_impl(ctx):
-    toolchain = find_cpp_toolchain(ctx)
+def _distributed_objects_impl(ctx):
+    toolchain = find_cc_toolchain(ctx)
     features = cc_common.configure_features(
         ctx = ctx,
         cc_toolchain = toolchain,
         requested_features = ctx.features,
         unsupported_features = ctx.disabled_features + ["thin_lto"],
     )
-    library = ctx.attr.library[0]
-    use_pic = toolchain.needs_pic_for_dynamic_libraries(feature_configuration = features)
+    library = ctx.attr.library
+    use_pic = ctx.attr.linkshared or toolchain.needs_pic_for_dynamic_libraries(feature_configuration = features)
     modules, rest = _split_inputs(ctx, library[CcInfo].linking_context, use_pic)
     shapes, llvm_options, objects, merged = [_declare(ctx, name) for name in ["shapes", "llvm-options", "objects", "merged.o"]]
 
     _mend(ctx, modules, shapes, llvm_options)
     _thin_link(ctx, toolchain, features, modules, rest, objects, merged)
     _backends(ctx, toolchain, features, modules, llvm_options, use_pic)
-    linked = cc_common.link(
-        actions = ctx.actions,
-        name = ctx.label.name + ".linked",
-        cc_toolchain = toolchain,
-        feature_configuration = features,
-        linking_contexts = [cc_common.create_linking_context(linker_inputs = depset(rest))],
-        user_link_flags = ["-fuse-ld=lld", "-Wl,@" + objects.path, merged.path],
-        additional_inputs = [objects, merged] + [module.compiled for module in modules],
-    ).executable
-
-    output = ctx.actions.declare_file(ctx.label.name)
+    with_shapes = _declare(ctx, "merged-with-shapes.o")
     ctx.actions.run(
         mnemonic = "ProfmendShapes",
         executable = toolchain.objcopy_executable,
-        arguments = ["--add-section", ".debug.profmend=" + shapes.path, linked.path, output.path],
-        inputs = depset([shapes, linked], transitive = [toolchain.all_files]),
-        outputs = [output],
+        arguments = ["--add-section", ".debug.profmend=" + shapes.path, merged.path, with_shapes.path],
+        inputs = depset([shapes, merged], transitive = [toolchain.all_files]),
+        outputs = [with_shapes],
     )
-    shared = [each.dynamic_library for linker_input in rest for each in linker_input.libraries if each.dynamic_library]
-    return [DefaultInfo(executable = output, runfiles = ctx.runfiles(shared).merge(library[DefaultInfo].default_runfiles))]
+    compiled = cc_common.create_linker_input(
+        owner = ctx.label,
+        user_link_flags = ["-fuse-ld=lld", "-Wl,@" + objects.path, with_shapes.path],
+        additional_inputs = depset([objects, with_shapes] + [module.compiled for module in modules]),
+    )
+    return [
+        CcInfo(linking_context = cc_common.create_linking_context(linker_inputs = depset([compiled] + rest))),
+        DefaultInfo(runfiles = library[DefaultInfo].default_runfiles),
+    ]
 
-distributed_binary = rule(
-    implementation = _distributed_binary_impl,
+distributed_objects = rule(
+    implementation = _distributed_objects_impl,
     attrs = PROFILE_ATTRIBUTES | {
-        "library": attr.label(cfg = as_bitcode, providers = [CcInfo]),
+        "library": attr.label(providers = [CcInfo]),
+        "linkshared": attr.bool(),
         "_backend": attr.label(default = ":backend.sh", allow_single_file = True),
         "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
-        "_command": attr.label(default = ":bin/profmend", allow_single_file = True),
         "_thin_link": attr.label(default = ":thin_link.sh", allow_single_file = True),
     },
-    executable = True,
     fragments = ["cpp"],
-    toolchains = use_cpp_toolchain(),
+    provides = [CcInfo],
+    toolchains = use_cc_toolchain(),
 )

@@ -1,7 +1,7 @@
 """The compile flags that profmend needs, and a toolchain feature that sets them."""
 
-load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
-load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "with_feature_set")
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
+load("@rules_cc//cc:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "with_feature_set")
 
 PROBE_FLAGS = ["-flto=thin", "-fdebug-info-for-profiling", "-fpseudo-probe-for-profiling"]
 

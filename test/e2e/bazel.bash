@@ -2,10 +2,11 @@
 # shellcheck source=test/e2e/manual.bash
 source "$(dirname "${BASH_SOURCE[0]}")/manual.bash"
 
-if ! command -v bazel >/dev/null; then
-  [ -z "${PROFMEND_REQUIRE_BAZEL:-}" ] || fail "Bazel 7 is not on PATH"
-  skip "Bazel 7 is not on PATH"
+if [ -z "${PROFMEND_BAZEL_7:-}" ]; then
+  [ -z "${PROFMEND_REQUIRE_BAZEL:-}" ] || fail "Bazel 7 is not installed"
+  skip "PROFMEND_BAZEL_7 names no installation of Bazel 7"
 fi
+export PATH=$PATH:$PROFMEND_BAZEL_7/bin JAVA_HOME=$PROFMEND_BAZEL_7/lib/jvm
 
 # Each workspace has a server, and an output folder outside the scratch folder.
 WORKSPACES=()
@@ -24,7 +25,16 @@ put() {
   printf '%s\n' "${@:2}" >>"$1"
 }
 
-# Empty stand-ins for what Bazel would download before it builds anything.
+# forward FILE ORIGINAL SYMBOL...: a file of rules_cc whose symbols Bazel 7 also has built in.
+forward() {
+  local symbol
+  for symbol in "${@:3}"; do
+    put "stubs/rules_cc/cc/$1.bzl" "load('@bazel_tools//tools/$2.bzl', _$symbol = '${symbol/_cc_/_cpp_}')"
+  done
+  for symbol in "${@:3}"; do put "stubs/rules_cc/cc/$1.bzl" "$symbol = _$symbol"; done
+}
+
+# Stubs for what Bazel would download before it builds anything.
 write_stubs() {
   local module rule
   for module in rules_cc rules_java rules_license rules_proto rules_python buildozer platforms protobuf zlib \
@@ -37,6 +47,11 @@ write_stubs() {
     put stubs/rules_cc/cc/defs.bzl "$rule = native.$rule"
   done
   put stubs/rules_cc/cc/BUILD
+  put stubs/rules_cc/cc/native.bzl 'NATIVE = struct(info = CcInfo, common = cc_common)'
+  sed -i '1i load(":native.bzl", "NATIVE")\nCcInfo, cc_common = NATIVE.info, NATIVE.common' stubs/rules_cc/cc/defs.bzl
+  forward action_names build_defs/cc:action_names ACTION_NAMES
+  forward cc_toolchain_config_lib cpp:cc_toolchain_config_lib feature flag_group flag_set with_feature_set
+  forward find_cc_toolchain cpp:toolchain_utils find_cc_toolchain use_cc_toolchain
   put stubs/rules_java/java/BUILD
   put stubs/rules_java/java/repositories.bzl 'def rules_java_dependencies(): pass' 'def rules_java_toolchains(): pass'
   put stubs/rules_java/toolchains/BUILD
@@ -96,10 +111,11 @@ platform(name = "platform")
 EOF
   put .bazelrc 'common --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1' \
     'build --extra_toolchains=//toolchain --platforms=//toolchain:platform --host_platform=//toolchain:platform' \
-    'build --copt=-O2 --copt=-fPIC --linkopt=-O2 --spawn_strategy=sandboxed'
+    'build --copt=-O2 --copt=-fPIC --linkopt=-O2'
 }
 
-# enter_workspace FOLDER: makes it. The last line of .bazelrc says whether it uses WORKSPACE or modules.
+# enter_workspace FOLDER [detected]: makes it, with the toolchain above or the one that Bazel detects. The last line
+# of .bazelrc says whether it uses WORKSPACE or modules.
 enter_workspace() {
   mkdir "$SCRATCH/$1"
   cd "$SCRATCH/$1"
@@ -111,6 +127,13 @@ enter_workspace() {
   write_from_page bazel.md MODULE.bazel
   write_from_page bazel.md WORKSPACE
   write_stubs
-  write_toolchain
-  put .bazelrc 'common --config=workspace'
+  [ -n "${2:-}" ] || write_toolchain
+  put .bazelrc 'build --spawn_strategy=sandboxed'  'common --config=workspace'
+}
+
+# build ARGUMENT...: leaves in ran.txt a line "COUNT MNEMONIC" for the actions that no cache had.
+build() {
+  bazel build -c opt --execution_log_json_file=actions.json "$@" >bazel.log 2>&1 || fail "$(tail -n 40 bazel.log)"
+  awk -F'"' '/^  "mnemonic"/ { mnemonic = $4 } /^  "cacheHit": false/ { print mnemonic }' actions.json |
+    sort | uniq -c >ran.txt
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The rules under a real Bazel, in its sandbox: docs/bazel.md, the feature, and distributed ThinLTO.
+# The rules under a real Bazel, in its sandbox: the feature, counting and distributed ThinLTO.
 # shellcheck source=test/e2e/bazel.bash
 source "$(dirname "$0")/bazel.bash"
 
@@ -14,6 +14,7 @@ write_project() {
   printf '.globl assembled\nassembled: ret\n.section .note.GNU-stack,"",@progbits\n' >assembled.s
   cat >>BUILD <<'EOF'
 load("@profmend//:defs.bzl", "profmend_link")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 
 profmend_link(name = "mended", profile = "stale.prof", linker = "mold")
 cc_binary(name = "plain", srcs = ["main.c"], deps = [":work", ":mended"], linkstatic = True)
@@ -28,23 +29,14 @@ profmend_cc_binary(
     linkopts = ["-Wl,--undefined=user,--undefined=assembled"],
     profile = "stale.prof",
     distributed = True,
+    stamp = 1,
 )
 EOF
   cp left.prof stale.prof
 }
 
-# build ARGUMENT...: leaves in ran.txt a line "COUNT MNEMONIC" for the actions that no cache had.
-build() {
-  bazel build -c opt --execution_log_json_file=actions.json "$@" >bazel.log 2>&1 || fail "$(tail -n 40 bazel.log)"
-  awk -F'"' '/^  "mnemonic"/ { mnemonic = $4 } /^  "cacheHit": false/ { print mnemonic }' actions.json |
-    sort | uniq -c >ran.txt
-}
-
 enter_workspace first
 write_project
-run_page bazel.md
-expect page.log 'app.prof: samples 100.0% fresh'
-example_runs bazel-bin/app
 
 build //:counting
 profmend record -o counted.prof -- bazel-bin/counting >output 2>record.log
@@ -60,7 +52,8 @@ reject ran.txt Compile
 
 cache=--disk_cache=$SCRATCH/cache
 cp left.prof stale.prof
-build "$cache" //:spread
+build "$cache" //:spread //:spread.stripped
+example_runs bazel-bin/spread.stripped
 expect ran.txt '7 ProfmendBackend'
 favours bazel-bin/spread left
 example_runs bazel-bin/spread

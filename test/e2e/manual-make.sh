@@ -14,3 +14,5 @@ make >make.log 2>&1
 expect make.log 'app.prof: samples .* [1-9][0-9.]*% mended'
 example_runs ./app
 favours app right
+[ "$(grep -c profmend-profile make.log)" = 1 ] || fail "only app should get the profile: $(cat make.log)"
+example_runs ./tool

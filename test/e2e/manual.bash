@@ -37,7 +37,7 @@ write_example_profiles() {
 # blocks PAGE FIRST_LINE: the page's code blocks from such a line on, with this build in place of /usr/local.
 blocks() {
   local fence='```'
-  sed -n "/^$2\$/,/^$fence\$/ { /^$fence/d; s|/usr/local/lib/|$PROFMEND_PREFIX/lib/|; p }" "$SOURCE_ROOT/docs/$1" | grep '' ||
+  sed -n "\|^$2\$|,/^$fence\$/ { /^$fence/d; s|/usr/local/lib/|$PROFMEND_PREFIX/lib/|; p }" "$SOURCE_ROOT/docs/$1" | grep '' ||
     fail "docs/$1 has no block that starts with $2"
 }
 
