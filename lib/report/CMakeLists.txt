@@ -1,9 +1,15 @@
-# The page's three sources become one file, which html.c embeds.
-foreach(part html css js)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.${part})
-  file(READ page/page.${part} ${part})
+# The page's sources become one file, which html.c embeds. Its scripts are joined into one module, in this order.
+set(scripts format.js data.js files.js grid.js overview.js columns.js detail.js lists.js)
+foreach(file page.html page.css ${scripts})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${file})
+  file(READ page/${file} ${file})
 endforeach()
-string(REPLACE "<link rel=\"stylesheet\" href=\"page.css\">" "<style>\n${css}</style>" html "${html}")
-string(REPLACE "<script src=\"page.js\"></script>" "<script>\n${js}</script>" html "${html}")
+set(module "")
+foreach(file ${scripts})
+  string(APPEND module "${${file}}\n")
+endforeach()
+file(CONFIGURE OUTPUT page.js CONTENT @module@ @ONLY) # For the linter.
+string(REPLACE "<!-- style -->" "<style>\n${page.css}</style>" html "${page.html}")
+string(REPLACE "<!-- script -->" "<script type=\"module\">\n${module}</script>" html "${html}")
 file(CONFIGURE OUTPUT page.html CONTENT @html@ @ONLY)
 target_compile_options(profmend_core PRIVATE --embed-dir=${CMAKE_CURRENT_BINARY_DIR})

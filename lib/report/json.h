@@ -1,10 +1,15 @@
-/* The parts of the JSON report, which the page shares. */
+/* The parts of the JSON report that the page shares. */
 #pragma once
+
+#include <jansson.h>
 
 #include "report/report.h"
 
-/* The whole document, a function to a line. */
-void pm_json_write_report(pm_report *report, bool has_alignments, pm_buffer *out);
+/* Takes the value. `flags` are jansson's. */
+void pm_json_write(json_t *value, size_t flags, pm_buffer *out);
 
-/* One function's "alignment" array. */
-void pm_json_write_alignment(pm_report *report, const pm_finding *finding, pm_buffer *out);
+json_t *pm_json_count(uint64_t count);
+json_t *pm_json_confidence(float confidence);
+
+/* All fields of the report but its lists. */
+json_t *pm_json_overview(const pm_report *report);

@@ -43,6 +43,13 @@ const char *pm_report_label(pm_report *report, const pm_name *name) {
   return *slot;
 }
 
+pm_renaming pm_report_renaming(pm_report *report, const pm_finding *finding) {
+  if (!pm_finding_is_renamed(finding))
+    return PM_SAME_SYMBOL;
+  const char *old = pm_report_label(report, finding->old_name);
+  return strcmp(old, pm_report_label(report, finding->new_shape->name)) ? PM_NEW_NAME : PM_NEW_SYMBOL;
+}
+
 const pm_shape *pm_report_old_shape(const pm_report *report, const pm_name *name) {
   return pm_map_get(&report->old_shapes, name->guid);
 }
@@ -85,8 +92,7 @@ void pm_report_describe_loss(pm_report *report, const pm_finding *finding, pm_bu
   pm_buffer_format(out, "%7.2f%%  %s%s\n%10s%s\n",
                    pm_percent((double)pm_finding_loss(finding), pm_report_total(report)),
                    pm_shortened(report->arena, pm_report_label(report, finding->old_name), LOSS_NAME_LENGTH),
-                   pm_report_place(report, shape), "",
-                   finding->status == PM_LOST ? finding->how : "some of its code has no counterpart");
+                   pm_report_place(report, shape), "", pm_finding_cause(finding));
 }
 
 bool pm_report_gate(pm_report *report, double least, pm_error *error) {

@@ -53,6 +53,16 @@ static inline bool pm_finding_is_renamed(const pm_finding *finding) {
   return finding->status == PM_MENDED && finding->new_shape && finding->new_shape->name != finding->old_name;
 }
 
+/* A new symbol can read as the same name, as when a static function's file is renamed. */
+typedef enum pm_renaming { PM_SAME_SYMBOL, PM_NEW_NAME, PM_NEW_SYMBOL } pm_renaming;
+
+pm_renaming pm_report_renaming(pm_report *report, const pm_finding *finding);
+
+/* Why it lost samples. */
+static inline const char *pm_finding_cause(const pm_finding *finding) {
+  return finding->status == PM_LOST ? finding->how : "some of its code has no counterpart";
+}
+
 static inline uint64_t pm_finding_loss(const pm_finding *finding) {
   return finding->status == PM_OUTSIDE ? 0 : finding->samples - finding->kept;
 }

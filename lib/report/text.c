@@ -46,17 +46,18 @@ static size_t write_heading(const char *title, size_t count, size_t top, pm_buff
   return PM_MIN(count, top);
 }
 
-static void write_mended(pm_report *report, bool lists_renamed, size_t top, pm_buffer *out) {
+static void write_mended(pm_report *report, const char *title, pm_renaming renaming, size_t top,
+                         pm_buffer *out) {
   pm_finding_list list = {0};
   PM_EACH (finding, report->findings->functions)
-    if (finding->status == PM_MENDED && pm_finding_is_renamed(finding) == lists_renamed)
+    if (finding->status == PM_MENDED && pm_report_renaming(report, finding) == renaming)
       PM_PUSH(report->arena, list, finding);
-  size_t shown = write_heading(lists_renamed ? "Renamed" : "Realigned", list.count, top, out);
+  size_t shown = write_heading(title, list.count, top, out);
   for (size_t i = 0; i < shown; i++) {
     const pm_finding *finding = list.items[i];
     pm_buffer_format(out, "%7.2f%%  %s", pm_percent((double)finding->kept, pm_report_total(report)),
                      pm_report_label(report, finding->old_name));
-    if (lists_renamed)
+    if (renaming == PM_NEW_NAME)
       pm_buffer_format(out, "\n%7s-> %s", "", pm_report_label(report, finding->new_shape->name));
     pm_buffer_format(out, "%s\n%10s%s; kept %.1f%% of its samples, confidence %.2f\n",
                      pm_report_place(report, finding->new_shape), "", finding->how,
@@ -96,8 +97,9 @@ void pm_report_text(pm_report *report, size_t top, pm_buffer *out) {
   size_t shown = write_heading("Lost, wholly or in part", losses.count, top, out);
   for (size_t i = 0; i < shown; i++)
     pm_report_describe_loss(report, losses.items[i], out);
-  write_mended(report, true, top, out);
-  write_mended(report, false, top, out);
+  write_mended(report, "Renamed", PM_NEW_NAME, top, out);
+  write_mended(report, "Same name, new symbol", PM_NEW_SYMBOL, top, out);
+  write_mended(report, "Realigned", PM_SAME_SYMBOL, top, out);
   write_calls(report, "Pre-inlined", findings->preinlined.items, findings->preinlined.count, top, out);
   write_calls(report, "Promoted", findings->promotions.items, findings->promotions.count, top, out);
 }

@@ -1,43 +1,37 @@
-# The page works in a browser: it lists, searches, sorts and aligns, draws only what is in view, and runs no name.
+# The page works in a browser. report_page.py has the steps.
 # shellcheck source=report.bash
 source "$(dirname "$0")/report.bash"
-command -v chromium >/dev/null || skip "chromium is not installed"
+command -v chromedriver >/dev/null || skip "chromium-driver is not installed"
 write_stale_program
 
 awk 'BEGIN { for (i = 1; i <= 5000; i++) printf "filler%d:1:0\n 9: 1 absent%d:1\n !CFGChecksum: 7\n", i, i }' >>app.prof
 profmend report --profile=app.prof -o page.html app.o
 reject page.html '<img|(src|href)="'
+(($(stat -c %s page.html) < 150000)) || fail "5,000 small functions take $(stat -c %s page.html) bytes"
 
-cat >steps.html <<'END'
-<script>
-const rows = (id) => [...byId(id).lastChild.children].map((row) => [...row.children].map((cell) => cell.textContent).join("|"));
-const button = (text) => [...document.querySelectorAll("button")].find((each) => each.textContent.startsWith(text));
-const search = (text) => { byId("search").value = text; byId("search").dispatchEvent(new Event("input")); };
-const say = (step, ...facts) => console.log(`${step}: ${facts.flat().join(" ; ")}`);
-(async () => {
-  say("start", document.title, byId("matched").textContent, document.images.length, rows("list").length < 100, rows("list").slice(0, 2));
-  await showDetail(list.chosen);
-  say("aligned", rows("alignment"));
-  search("FILLER4999");
-  await showDetail(list.chosen);
-  say("searched", byId("found").textContent, rows("alignment"));
-  search("");
-  button("Function").click();
-  button("Function").click();
-  say("sorted", rows("list").slice(0, 2));
-  button("Renamed").click();
-  say("renamed", rows("list"));
-  window.close();
-})();
-</script>
+# Two releases. The second renames a source, deletes a function, and reaches one header by two paths.
+mkdir -p src/lib
+echo 'extern volatile int sink; static inline __attribute__((always_inline)) void bump(void) { sink++; }' >src/lib/shared.h
+echo 'static __attribute__((noinline)) void other(void) { sink -= 3; }' >>src/lib/shared.h
+cat >src/lib/old.c <<END
+#include "shared.h"
+#line 123456
+static __attribute__((noinline)) void helper(void) { $(printf 'if (sink > %d) other(); ' {1..60}) }
+void (*volatile hook)(void) = helper;
+void work(void) { hook(); bump(); }
+__attribute__((noinline)) void gone(void) { for (int i = 0; i < 9; i++) sink = sink % 3 ? sink * 7 : 1; }
 END
-cat page.html steps.html >driven.html
-timeout 120 chromium --headless --no-sandbox --disable-gpu --host-resolver-rules='MAP * ~NOTFOUND' \
-  --user-data-dir="$PWD/browser" --window-size=1400,900 --enable-logging=stderr \
-  "file://$PWD/driven.html" 2>console.txt
-reject console.txt 'Uncaught|Content Security'
-expect console.txt 'start: app.prof: profmend report ; 11.7% ; 0 ; true ; 8.33%\|mended\|text::parse\(int\)\|a<b>&.cc:5.* ; 5.00%\|lost\|</script><img'
-expect console.txt 'aligned: .*200\|6\|\|call flush\(\)\|→ [01]\.[0-9]+\|3\|7\|call flush\(\)'
-expect console.txt 'searched: 1 of 5,003 ; .*1\|9\|\|call absent4999\|lost'
-expect console.txt 'sorted: .*text::parse\(int\).* ; .*\|main\|'
-expect console.txt 'renamed: 8.33%\|text::parse\(int\)\|text::parse\(long\)\|[0-9.]+"'
+printf '#include "../src/lib/shared.h"\nvolatile int sink; void work(void), gone(void);
+int main(void) { for (int i = 0; i < 1000; i++) work(), gone(), other(); }\n' >src/main.c
+flags=(-O1 -flto=thin -gline-tables-only -fpseudo-probe-for-profiling)
+clang "${flags[@]}" -fuse-ld=profmend -Wl,-plugin-opt=profmend-count src/main.c src/lib/old.c -o counting
+profmend record -q -o moved.prof -- ./counting
+sed '/gone/d' src/lib/old.c >src/lib/new.c
+sed -i 's/ gone(),//' src/main.c
+clang "${flags[@]}" -c src/main.c src/lib/new.c
+profmend report --profile=moved.prof -o moved.html main.o new.o
+profmend report --profile=moved.prof main.o new.o >moved.txt
+expect moved.txt '^Same name, new symbol'
+reject moved.txt '^Renamed'
+
+timeout 300 /usr/bin/python3 "$SOURCE_ROOT/test/e2e/report_page.py"
