@@ -5,12 +5,12 @@
 #include "match/comparison.h"
 #include "match/guards.h"
 #include "match/parallel.h"
+#include "match/tuning.h"
 #include "match/unchanged.h"
 
-/* A wrong count is worse than none: below this, a location is left to flow inference. A doubtful line mostly
- * gets the count of a neighbour in its own block, so there less is asked. */
+/* A wrong count is worse than none. */
 static float least_confidence(const pm_matcher *matcher) {
-  return matcher->profile->kind.has_probes ? 0.7F : 0.5F;
+  return matcher->profile->kind.has_probes ? LEAST_PROBE_CONFIDENCE : LEAST_LINE_CONFIDENCE;
 }
 
 /* From a half at no lead, towards one. */
@@ -20,7 +20,7 @@ static float sureness(int lead) {
 }
 
 static float confidence_of(pm_choice choice) {
-  return sureness(choice.margin + 2) * sureness(choice.score + 30);
+  return sureness(choice.margin + MARGIN_BIAS) * sureness(choice.score + SCORE_BIAS);
 }
 
 static pm_parts keep_parts(pm_arena *arena, const pm_parts *parts) {

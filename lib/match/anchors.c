@@ -1,14 +1,7 @@
 #include "match/anchors.h"
 
+#include "match/tuning.h"
 #include "support/hash.h"
-
-enum {
-  SMALL_TABLE = 4096,    /* Up to this many cells, every alignment is considered. */
-  CELL_BUDGET = 3 << 20, /* Beyond this many, even the space between two anchors is narrowed, */
-  NARROWEST = 48,        /* but never below this width. */
-  SLACK = 8,             /* How far an alignment may stray from an anchor. */
-  RUN_LENGTH = 3,        /* Items that are not unique alone may be so together with those before them. */
-};
 
 typedef struct occurrence {
   uint32_t counts[2], indices[2];
@@ -35,7 +28,7 @@ pm_anchors pm_anchors_find(pm_arena *arena, const pm_scorer *scorer) {
   pm_map map = {0};
   occurrences list = {0};
   for (int side = 0; side < 2; side++) {
-    uint64_t recent[RUN_LENGTH] = {0};
+    uint64_t recent[ANCHOR_RUN] = {0};
     for (uint32_t i = 0; i < listings[side]->items.count; i++) {
       uint64_t signature = pm_item_signature(&listings[side]->items.items[i], uses_code);
       if (!signature)
@@ -102,11 +95,11 @@ pm_span *pm_anchors_band(pm_arena *arena, const pm_anchors *anchors, uint32_t ol
   pm_span *tight = PM_NEW(arena, pm_span, old_count + 1), *rows = PM_NEW(arena, pm_span, old_count + 1);
   pm_edge corner = {0, 0};
   PM_EACH (anchor, chain) {
-    fill_rows(tight, corner, *anchor, PM_MAX(NARROWEST, CELL_BUDGET / (old_count + 1)));
+    fill_rows(tight, corner, *anchor, PM_MAX(NARROWEST_BAND, CELL_BUDGET / (old_count + 1)));
     corner = *anchor;
   }
   for (uint32_t row = 0; row <= old_count; row++)
-    rows[row] =
-        (pm_span){tight[row > SLACK ? row - SLACK : 0].first, tight[PM_MIN(row + SLACK, old_count)].last};
+    rows[row] = (pm_span){tight[row > ANCHOR_SLACK ? row - ANCHOR_SLACK : 0].first,
+                          tight[PM_MIN(row + ANCHOR_SLACK, old_count)].last};
   return rows;
 }

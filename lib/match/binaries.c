@@ -1,5 +1,7 @@
 #include "match/binaries.h"
 
+#include "match/tuning.h"
+
 #include <string.h>
 
 bool pm_binary_has_name(const char *recorded, const char *output) {
@@ -21,7 +23,7 @@ static uint32_t find_own(pm_arena *arena, const pm_shapes *recorded, const pm_pr
     /* Sibling programs have a `main` each, but seldom in a file of the same name. */
     if (function && function->shape)
       shared[shape->binary] +=
-          strcmp(pm_shape_file_name(shape), pm_shape_file_name(function->shape)) ? 0.5 : 1;
+          strcmp(pm_shape_file_name(shape), pm_shape_file_name(function->shape)) ? NAMESAKE_IN_OTHER_FILE : 1;
   }
   for (uint32_t i = 0; i < count; i++) {
     double score = shared[i] / PM_MAX(all[i] + program->shapes.list.count - shared[i], 1) +

@@ -1,4 +1,5 @@
 #include "match/pairing.h"
+#include "match/tuning.h"
 #include "match/unchanged.h"
 
 void pm_shortlist_offer(pm_shortlist *list, pm_candidate candidate) {
@@ -55,8 +56,8 @@ double pm_names_likeness(pm_matcher *matcher, pm_subject *old, pm_subject *new) 
   const pm_name_structure *a = pm_subject_structure(matcher, old), *b = pm_subject_structure(matcher, new);
   double base = a->keys[PM_KEY_BASE] == b->keys[PM_KEY_BASE]
                     ? 1
-                    : 0.9 * pm_name_grams_overlap(&a->letters, &b->letters);
-  return 0.6 * base + 0.4 * pm_name_grams_overlap(&a->tokens, &b->tokens);
+                    : OTHER_BASE_NAME * pm_name_grams_overlap(&a->letters, &b->letters);
+  return BASE_NAME_WEIGHT * base + NAME_TOKENS_WEIGHT * pm_name_grams_overlap(&a->tokens, &b->tokens);
 }
 
 bool pm_may_be_renamed(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
@@ -70,19 +71,17 @@ bool pm_may_be_renamed(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
 /* Lambdas and OpenMP regions are numbered in order, so one that is inserted takes the name of the next. So
  * are generated functions, but a digit may also be part of an ordinary name. */
 bool pm_may_be_renumbered(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
-  static const double least_likeness_of_serials = 0.8;
   uint32_t agreements;
   if (!old->name->text || !(old->shape || old->counts) || pm_is_unchanged(matcher, old, new, &agreements))
     return false;
   const pm_name_structure *structure = pm_subject_structure(matcher, old);
   return structure->is_numbered ||
-         (structure->has_serial && pm_subjects_compare(matcher, old, new).share < least_likeness_of_serials);
+         (structure->has_serial && pm_subjects_compare(matcher, old, new).share < RENUMBERED_BELOW);
 }
 
 /* Each sign removes a share of the doubt that is left. Any small function looks like many others. */
 float pm_pair_confidence(double prior, pm_likeness body, double names) {
-  static const double half_convincing_sites = 2, most_from_body = 0.98, most_from_names = 0.9;
-  double sites = body.agreements / (body.agreements + half_convincing_sites);
-  return (float)(1 - (1 - prior) * (1 - most_from_body * body.share * sites) *
-                         (1 - most_from_names * names * names));
+  double sites = body.agreements / (body.agreements + HALF_CONVINCING_SITES);
+  return (float)(1 - (1 - prior) * (1 - MOST_FROM_BODY * body.share * sites) *
+                         (1 - MOST_FROM_NAMES * names * names));
 }

@@ -3,6 +3,7 @@
 #include "match/moves.h"
 #include "match/parts.h"
 #include "match/sanity.h"
+#include "match/tuning.h"
 #include "match/unchanged.h"
 
 /* Only some items can tell against a match: those with code, and those that ran. */
@@ -16,12 +17,13 @@ static void count_agreements(pm_comparison *self) {
     bool agrees = score >= (is_telling ? PM_SCORE_AGREES : PM_SCORE_AGREES / 2);
     if (!agrees && !is_telling && score >= 0)
       continue;
-    double weight = item->count > 0 ? 1 : 0.1;
+    double weight = item->count > 0 ? 1 : COLD_SITE_WEIGHT;
     self->agreements += agrees;
     self->disagreements += !agrees;
     /* Of two siblings that both agree, the one that agrees better is to win. */
     self->agreeing_weight +=
-        agrees * weight * (0.9 + 0.1 * PM_MIN(score, 3 * PM_SCORE_AGREES) / (3 * PM_SCORE_AGREES));
+        agrees * weight *
+        (AGREEMENT_BASE + AGREEMENT_BONUS * PM_MIN(score, 3 * PM_SCORE_AGREES) / (3 * PM_SCORE_AGREES));
     self->weight += weight;
   }
 }

@@ -1,7 +1,6 @@
 #include "match/evidence.h"
 
-/* Code generation brings back a few lines that no instruction of the IR has. */
-static const double explained_share_of_probes = 0.98, explained_share_of_lines = 0.8;
+#include "match/tuning.h"
 
 static pm_location shifted(pm_profile_kind kind, pm_location location, uint32_t shift) {
   location = pm_base_location(kind, location);
@@ -11,7 +10,6 @@ static pm_location shifted(pm_profile_kind kind, pm_location location, uint32_t 
 
 /* The prologue has the function's first line, and the epilogue that of its closing brace. */
 static bool is_frame_line(const pm_shape *shape, uint32_t offset) {
-  enum { BRACE_DISTANCE = 2 };
   if (!shape->sites.count)
     return false;
   uint32_t last = shape->sites.items[shape->sites.count - 1].location.offset;
@@ -31,7 +29,7 @@ bool pm_shape_explains(const pm_shape *shape, pm_profile_kind kind, const pm_con
     if (index != PM_NO_SITE && (!record->targets.count || shape->sites.items[index].kind != PM_SITE_BLOCK))
       explained += (double)record->count;
   }
-  return explained >= all * (kind.has_probes ? explained_share_of_probes : explained_share_of_lines);
+  return explained >= all * (kind.has_probes ? EXPLAINED_SHARE_OF_PROBES : EXPLAINED_SHARE_OF_LINES);
 }
 
 /* Some profiles give a mangled name in its short form, so another name does not rule such a callee out. */

@@ -8,11 +8,7 @@
  * code from there on, for as long as it stays cold, is left to flow inference. */
 #include "match/guards.h"
 
-/* Optimised code merges and copies probes, so true counts can disagree by less than this factor. */
-static const double contradiction = 4;
-
-/* A line has the count of its hottest copy, which may be far from that of this block. */
-static const double contradiction_of_lines = 100;
+#include "match/tuning.h"
 
 typedef struct search {
   pm_comparison *comparison;
@@ -29,7 +25,7 @@ static const pm_item *source_of(const search *self, uint32_t new_index) {
 }
 
 static bool is_far_below(double count, double hot) {
-  return count * contradiction < hot && !pm_counts_agree(count, hot);
+  return count * GUARD_FACTOR < hot && !pm_counts_agree(count, hot);
 }
 
 /* With lines, the guard itself must be seen: the line just before, which ran as often as the block, is gone.
@@ -41,7 +37,7 @@ static bool follows_deleted_guard(const search *self, const pm_item *hot, uint32
     guard--;
   return self->deleted_before[guard + 1] > self->deleted_before[guard] &&
          pm_counts_agree(items[guard].count, hot->count) &&
-         items[cold].count * contradiction_of_lines < hot->count;
+         items[cold].count * GUARD_FACTOR_OF_LINES < hot->count;
 }
 
 /* `hot` leads straight to `cold` in the new code. */

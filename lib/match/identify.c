@@ -14,16 +14,13 @@
 
 #include "match/evidence.h"
 #include "match/folded.h"
+#include "match/tuning.h"
 #include "match/twin_sets.h"
 #include "names/suffixes.h"
 #include "profile/edit.h"
 #include "profile/unsorted.h"
 #include "support/count.h"
 #include "support/hash.h"
-
-/* The most members whose bodies are compared with one context, and the longest chain of twins that is
- * followed. */
-enum { MEMBER_LIMIT = 64, ROUNDS = 8 };
 
 /* A context whose caller does not say whose it is. */
 typedef struct undecided {
@@ -247,7 +244,7 @@ static void adopt(identifier *self, pm_context *context, pm_twin_set *set, const
 static const pm_twin *find_owner(identifier *self, const undecided *question) {
   const pm_twin_set *set = question->set;
   pm_profile_kind kind = self->profile->kind;
-  bool knows_callers = false, compares_bodies = !set->is_folded && set->members.count <= MEMBER_LIMIT;
+  bool knows_callers = false, compares_bodies = !set->is_folded && set->members.count <= TWIN_LIMIT;
   PM_EACH (member, set->members)
     knows_callers |= question->is_root && !set->open_calls && (*member)->calls;
   PM_VECTOR(const pm_twin *) possible = {0};
@@ -289,7 +286,7 @@ static void decide_waiting(identifier *self) {
     PM_EACH (question, questions) {
       const pm_twin *owner =
           question->set->members.count == 1 ? question->set->members.items[0] : find_owner(self, question);
-      if (owner || round >= ROUNDS || !question->is_root || !question->set->open_calls)
+      if (owner || round >= TWIN_ROUNDS || !question->is_root || !question->set->open_calls)
         adopt(self, question->context, question->set, owner);
       else
         PM_PUSH(self->arena, self->waiting, *question);

@@ -1,13 +1,7 @@
 #include "match/listing.h"
 
+#include "match/tuning.h"
 #include "support/hash.h"
-
-enum {
-  PROBE_HOLE_LIMIT = 32,
-  LINE_HOLE_LIMIT = 6,
-  OPENING_GROWTH = 4,     /* Opened calls add at most this many times the sites of the larger function, */
-  OPENING_ALLOWANCE = 32, /* and this many more. */
-};
 
 typedef struct lister {
   pm_matcher *matcher;
@@ -191,8 +185,8 @@ pm_listing pm_listing_make(pm_matcher *matcher, pm_subject *function, const pm_o
   lister self = {.matcher = matcher, .arena = matcher->scratch, .opening = opening};
   if (opening)
     self.allowance =
-        OPENING_GROWTH * (size_t)PM_MAX(pm_subject_size(function), opening->other->present_count) +
-        OPENING_ALLOWANCE;
+        EXPANSION_GROWTH * (size_t)PM_MAX(pm_subject_size(function), opening->other->present_count) +
+        EXPANSION_ALLOWANCE;
   self.listing.has_code = function->shape && function->shape->file;
   PM_RESERVE(self.arena, self.listing.items, pm_subject_size(function) + pm_subject_size(function) / 4);
   list_part(&self, (pm_part){.function = function}, 1);

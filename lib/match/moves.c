@@ -2,13 +2,7 @@
  * better than what it displaces. Then matches spread along edges, and from calls to their blocks. */
 #include "match/moves.h"
 
-enum {
-  MOVE_COST = 15,
-  PATIENCE = 30, /* A run stops growing when it has fallen this far below its best. */
-  RUN_LIMIT = 4096,
-  SPREAD_MARGIN = 15,
-  NEIGHBOUR_LIMIT = 8,
-};
+#include "match/tuning.h"
 
 typedef struct mover {
   pm_arena *arena;
@@ -43,7 +37,7 @@ static int gain(const mover *self, uint32_t old_index, uint32_t new_index) {
 static uint32_t grow(const mover *self, pm_edge seed, int direction, int *best_gain) {
   uint32_t best_length = 0;
   int sum = 0, best = 0;
-  for (uint32_t length = 1; length < RUN_LIMIT && sum > best - PATIENCE; length++) {
+  for (uint32_t length = 1; length < MOVE_LIMIT && sum > best - MOVE_PATIENCE; length++) {
     uint32_t old_index = seed.from + direction * length, new_index = seed.to + direction * length;
     if (old_index >= self->scorer->old->items.count || new_index >= self->scorer->new->items.count)
       break;
@@ -59,7 +53,7 @@ static uint32_t grow(const mover *self, pm_edge seed, int direction, int *best_g
 
 static void try_run(mover *self, pm_edge seed) {
   int total = gain(self, seed.from, seed.to) - MOVE_COST;
-  if (total < -PATIENCE)
+  if (total < -MOVE_PATIENCE)
     return;
   uint32_t before = grow(self, seed, -1, &total), after = grow(self, seed, 1, &total);
   for (uint32_t i = 0; total > 0 && i <= before + after; i++) {
@@ -84,7 +78,7 @@ static bool try_match(mover *self, uint32_t old_index, uint32_t new_index, int l
 }
 
 static void spread_to(mover *self, const pm_neighbours *old, const pm_neighbours *new) {
-  if (old->count > NEIGHBOUR_LIMIT || new->count > NEIGHBOUR_LIMIT)
+  if (old->count > SPREAD_NEIGHBOURS || new->count > SPREAD_NEIGHBOURS)
     return;
   /* The likest go first. */
   for (int least_score = 2 * PM_SCORE_AGREES; least_score >= 0; least_score -= PM_SCORE_AGREES)

@@ -3,13 +3,12 @@
 #include "match/comparison.h"
 #include "match/pairing.h"
 #include "match/parallel.h"
+#include "match/tuning.h"
 #include "support/hash.h"
-
-enum { POSTING_LIMIT = 8, FEATURE_LIMIT = 512 };
 
 typedef struct posting {
   uint32_t count;
-  uint32_t subjects[POSTING_LIMIT]; /* Indices into the matcher's new functions. */
+  uint32_t subjects[FEATURE_POSTING_LIMIT]; /* Indices into the matcher's new functions. */
 } posting;
 
 typedef struct features {
@@ -54,8 +53,8 @@ static pm_map index_new_functions(pm_matcher *matcher, pm_arena *arena) {
     for (size_t j = 0; j < all.count; j++) {
       void **slot = pm_map_slot(arena, &index, all.items[j]);
       posting *list = *slot = *slot ? *slot : PM_NEW(arena, posting, 1);
-      if (list->count >= POSTING_LIMIT)
-        list->count = POSTING_LIMIT + 1;
+      if (list->count >= FEATURE_POSTING_LIMIT)
+        list->count = FEATURE_POSTING_LIMIT + 1;
       else if (!list->count || list->subjects[list->count - 1] != i)
         list->subjects[list->count++] = i;
     }
@@ -70,8 +69,9 @@ static void weigh(pm_matcher *matcher, uint32_t item, void *candidates) {
   double names = pm_names_likeness(matcher, candidate->old, candidate->new);
   candidate->score = body.share + names;
   candidate->confidence = pm_pair_confidence(0, body, names);
-  bool is_likely = pm_may_be_renamed(matcher, candidate->old, candidate->new) && body.share >= 0.4 &&
-                   body.agreements >= 2 && body.share + names + 0.08 * PM_MIN(body.agreements, 5) >= 1;
+  bool is_likely = pm_may_be_renamed(matcher, candidate->old, candidate->new) && body.share >= INDEXED_BODY &&
+                   body.agreements >= INDEXED_SITES &&
+                   body.share + names + INDEXED_PER_SITE * PM_MIN(body.agreements, INDEXED_SITE_LIMIT) >= 1;
   if (!is_likely)
     candidate->new = NULL;
 }
@@ -94,7 +94,7 @@ void pm_pair_by_body(pm_matcher *matcher) {
     touched.count = 0;
     for (size_t i = 0; i < all.count; i++) {
       const posting *list = pm_map_get(&index, all.items[i]);
-      for (uint32_t j = 0; list && list->count <= POSTING_LIMIT && j < list->count; j++) {
+      for (uint32_t j = 0; list && list->count <= FEATURE_POSTING_LIMIT && j < list->count; j++) {
         if (hits[list->subjects[j]] <= 0)
           PM_PUSH(arena, touched, list->subjects[j]);
         hits[list->subjects[j]] += 1.0F / (float)list->count;
@@ -114,6 +114,6 @@ void pm_pair_by_body(pm_matcher *matcher) {
     if (candidate->new)
       candidates.items[kept++] = *candidate;
   candidates.count = kept;
-  pm_candidates_accept(matcher, &candidates, 0.03, "like body");
+  pm_candidates_accept(matcher, &candidates, INDEXED_LEAD, "like body");
   pm_arena_free(arena);
 }

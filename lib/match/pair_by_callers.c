@@ -4,28 +4,32 @@
 #include "match/comparison.h"
 #include "match/pairing.h"
 #include "match/parallel.h"
+#include "match/tuning.h"
 #include "support/hash.h"
 
 /* A call can also have changed to another function, to a new wrapper, or to one half of a function that was
  * split. Until helpers have been opened, which explains those, the two must be much alike. */
 static bool makes_partners(const pm_matcher *matcher, const pm_vote *cast, pm_likeness body, double names) {
   if (!cast->old->samples)
-    return names >= 0.6 || (cast->old->shape ? body.share >= 0.5 : cast->confidence > 0.8);
-  if (names >= 0.6)
-    return body.share >= 0.2;
+    return names >= LIKE_NAMES ||
+           (cast->old->shape ? body.share >= BODY_OF_UNSAMPLED : cast->confidence > CALL_OF_UNKNOWN);
+  if (names >= LIKE_NAMES)
+    return body.share >= BODY_WITH_LIKE_NAMES;
   bool may_be_helper = !matcher->opened_at || cast->old->is_opened || cast->new->is_opened;
   if (may_be_helper)
-    return body.share + names / 2 >= 0.8;
+    return body.share + names / 2 >= BODY_OF_POSSIBLE_HELPER;
   /* Where the call is beyond doubt, a rename is the likeliest thing to have happened. */
-  bool is_sure = cast->confidence >= 0.95F;
-  return body.share + names / 2 >= (is_sure ? 0.15 : 0.5) || (is_sure && pm_subject_size(cast->old) <= 2);
+  bool is_sure = cast->confidence >= SURE_CALL;
+  return body.share + names / 2 >= (is_sure ? BODY_AT_SURE_CALL : BODY_AT_OTHER_CALL) ||
+         (is_sure && pm_subject_size(cast->old) <= 2);
 }
 
 /* For functions of which one has a partner: it was cloned, or merged with another. */
 static bool makes_further_pair(const pm_vote *cast, pm_likeness body, double names) {
-  if (names >= 0.6)
-    return body.share >= 0.3 || !cast->old->samples;
-  return body.agreements >= 4 && body.share >= (pm_subject_is_unexplained(cast->new) ? 0.3 : 0.7);
+  if (names >= LIKE_NAMES)
+    return body.share >= BODY_OF_CLONE || !cast->old->samples;
+  return body.agreements >= FURTHER_PAIR_SITES &&
+         body.share >= (pm_subject_is_unexplained(cast->new) ? BODY_OF_CLONE : BODY_OF_MERGED);
 }
 
 static bool has_same_path(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
@@ -36,7 +40,7 @@ static bool has_same_path(pm_matcher *matcher, pm_subject *old, pm_subject *new)
 /* The call now goes to another overload or instantiation, whatever its body. One that passes the call on to
  * the old function is a wrapper, and takes nothing from it. */
 static bool is_other_overload(pm_matcher *matcher, const pm_vote *cast) {
-  if (!cast->old->partner || !cast->calls || cast->confidence < 0.9F ||
+  if (!cast->old->partner || !cast->calls || cast->confidence < OVERLOAD_CALL ||
       !has_same_path(matcher, cast->old, cast->new))
     return false;
   PM_EACH (site, cast->new->shape->sites)
@@ -48,7 +52,6 @@ static bool is_other_overload(pm_matcher *matcher, const pm_vote *cast) {
 /* Where one call became a choice between two instantiations, it was aligned with either. The counts say which
  * runs. */
 static pm_subject *likelier_instantiation(pm_matcher *matcher, const pm_vote *cast) {
-  enum { NEAR_SITES = 4 };
   if (!cast->old->samples || cast->caller->is_identity || !has_same_path(matcher, cast->old, cast->new) ||
       !pm_subjects_contradict(matcher, cast->old, cast->new))
     return cast->new;
@@ -56,8 +59,8 @@ static pm_subject *likelier_instantiation(pm_matcher *matcher, const pm_vote *ca
   uint32_t own = pm_shape_find(caller, cast->site);
   if (own == PM_NO_SITE)
     return cast->new;
-  for (uint32_t i = own > NEAR_SITES ? own - NEAR_SITES : 0; i < caller->sites.count && i <= own + NEAR_SITES;
-       i++) {
+  for (uint32_t i = own > INSTANTIATION_REACH ? own - INSTANTIATION_REACH : 0;
+       i < caller->sites.count && i <= own + INSTANTIATION_REACH; i++) {
     pm_subject *rival = pm_matcher_new(matcher, caller->sites.items[i].callee);
     if (rival && (pm_subject_is_free(rival) || rival == cast->old->partner) &&
         has_same_path(matcher, cast->old, rival) && !pm_subjects_contradict(matcher, cast->old, rival))
@@ -97,14 +100,13 @@ typedef struct verdict {
 } verdict;
 
 static void judge_vote(pm_matcher *matcher, uint32_t item, void *verdicts) {
-  /* In a caller that was edited, a call may also have been replaced by one of another function. */
-  static const double prior_if_unchanged = 0.96, prior_if_edited = 0.6;
   verdict *self = (verdict *)verdicts + item;
   pm_vote *cast = self->cast;
   cast->new = likelier_instantiation(matcher, cast);
   pm_likeness body = pm_subjects_compare(matcher, cast->old, cast->new);
   double names = pm_names_likeness(matcher, cast->old, cast->new);
-  double prior = (cast->caller->is_identity ? prior_if_unchanged : prior_if_edited) * cast->confidence;
+  double prior =
+      (cast->caller->is_identity ? PRIOR_IN_UNCHANGED_CALLER : PRIOR_IN_EDITED_CALLER) * cast->confidence;
   self->candidate = (pm_candidate){cast->old, cast->new, body.share + names + cast->confidence,
                                    pm_pair_confidence(prior, body, names)};
   self->makes_partners =

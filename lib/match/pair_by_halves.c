@@ -7,10 +7,8 @@
 #include "match/align.h"
 #include "match/comparison.h"
 #include "match/pairing.h"
+#include "match/tuning.h"
 #include "support/hash.h"
-
-/* How many calls away from the first half the second may be. */
-enum { REACH = 4 };
 
 static pm_subjects list_callees(const pm_matcher *matcher, pm_arena *arena, const pm_subject *caller) {
   pm_subjects callees = {0};
@@ -51,7 +49,7 @@ static void try_half(pm_matcher *matcher, pm_arena *arena, pm_map *tried, const 
   double share = comparison.agreements / (double)PM_MAX(pm_subject_size(half), comparison.agreements);
   pm_pair *pair = pm_pair_add(matcher, rest.old, rest.new,
                               half->is_old ? "merged into another function" : "split in parts",
-                              pm_pair_confidence(0.6, (pm_likeness){share, comparison.agreements}, 0));
+                              pm_pair_confidence(HALF_PRIOR, (pm_likeness){share, comparison.agreements}, 0));
   pair->remainder = rest.remainder;
   pair->share = 1;
   pm_pair_align(matcher, pair, false);
@@ -60,7 +58,8 @@ static void try_half(pm_matcher *matcher, pm_arena *arena, pm_map *tried, const 
 static void search_calls(pm_matcher *matcher, pm_arena *arena, pm_map *tried, const pm_subject *caller) {
   pm_subjects callees = list_callees(matcher, arena, caller);
   for (uint32_t i = 0; i < callees.count; i++)
-    for (uint32_t j = i > REACH ? i - REACH : 0; j < PM_MIN(i + REACH + 1, callees.count); j++)
+    for (uint32_t j = i > HALF_DISTANCE ? i - HALF_DISTANCE : 0;
+         j < PM_MIN(i + HALF_DISTANCE + 1, callees.count); j++)
       if (pm_subject_is_unexplained(callees.items[i]) && !callees.items[i]->has_namesake &&
           callees.items[j]->pairs.count)
         try_half(matcher, arena, tried, callees.items[j]->pairs.items[0], callees.items[i]);

@@ -3,30 +3,8 @@
 #include "match/pairing.h"
 #include "match/parallel.h"
 #include "match/siblings.h"
+#include "match/tuning.h"
 #include "support/hash.h"
-
-/* The most comparisons of names within one group. Larger groups are split by checksum, then indexed. */
-enum { GROUP_LIMIT = 1 << 14 };
-
-/* A test at run time may have become a template argument. The instantiation that always runs the code behind
- * a test that never held is most like the old function, but is not the one that ran. */
-static const double contradiction_cost = 0.1;
-
-typedef struct rule {
-  const char *how;
-  float confidence;
-  double least_likeness; /* Of the bodies. */
-  double prior;          /* Where the name alone is not enough, the bodies decide the confidence from here. */
-} rule;
-
-static const rule rules[PM_KEY_COUNT] = {
-    [PM_KEY_WHOLE] = {"same name but for a tag or suffix", 1, 0, 0},
-    [PM_KEY_WITHOUT_PARAMETERS] = {"same name, other parameters", 0.99F, 0, 0},
-    [PM_KEY_WITHOUT_TEMPLATES] = {"same name, other template arguments", 0.97F, 0, 0},
-    [PM_KEY_PATH] = {"same name, other signature", 0.95F, 0.1, 0},
-    [PM_KEY_BASE] = {"same name, other scope", 0.95F, 0.3, 0.7},
-    [PM_KEY_STEM] = {"like name and body", 0.9F, 0.5, 0.4},
-};
 
 typedef struct group {
   pm_subjects old, new;
@@ -51,10 +29,10 @@ static void add_member(pm_arena *arena, grouping *groups, uint64_t key, pm_subje
 }
 
 /* Returns false where the bodies are too unlike. Of a function that never ran, the name must do. */
-static bool weigh_bodies(pm_matcher *matcher, const rule *chosen, pm_candidate *candidate) {
+static bool weigh_bodies(pm_matcher *matcher, const pm_name_rule *chosen, pm_candidate *candidate) {
   bool is_known = candidate->old->samples || candidate->old->shape;
-  pm_likeness body =
-      is_known ? pm_subjects_compare(matcher, candidate->old, candidate->new) : (pm_likeness){0.3, 0};
+  pm_likeness body = is_known ? pm_subjects_compare(matcher, candidate->old, candidate->new)
+                              : (pm_likeness){UNKNOWN_BODY, 0};
   candidate->score += body.share / 2;
   if (chosen->prior > 0)
     candidate->confidence = pm_pair_confidence(chosen->prior, body, 0);
@@ -66,26 +44,29 @@ static bool is_in_same_file(const pm_subject *old, const pm_subject *new) {
          !strcmp(pm_shape_file_name(old->shape), pm_shape_file_name(new->shape));
 }
 
-static void shortlist(pm_matcher *matcher, pm_arena *arena, const rule *chosen, pm_subject *old,
+static void shortlist(pm_matcher *matcher, pm_arena *arena, const pm_name_rule *chosen, pm_subject *old,
                       const pm_subjects *rivals, pm_candidates *candidates) {
   pm_shortlist best = {0};
   PM_EACH (new, *rivals) {
-    double score = 2 * pm_names_likeness(matcher, old, *new) + 0.02 * (old->checksum == (*new)->checksum) +
-                   0.02 * is_in_same_file(old, *new) + 0.01 * (old->name == (*new)->name) +
-                   0.1 * (old->code && old->code == (*new)->code) + 0.2 * pm_names_common_start(old, *new);
-    pm_shortlist_offer(&best, (pm_candidate){old, *new, score, 0.95F * chosen->confidence});
+    double score =
+        2 * pm_names_likeness(matcher, old, *new) + TIE_CHECKSUM * (old->checksum == (*new)->checksum) +
+        TIE_FILE * is_in_same_file(old, *new) + TIE_SYMBOL * (old->name == (*new)->name) +
+        TIE_CODE * (old->code && old->code == (*new)->code) + TIE_PREFIX * pm_names_common_start(old, *new);
+    pm_shortlist_offer(&best, (pm_candidate){old, *new, score, TIED_CONFIDENCE * chosen->confidence});
   }
   for (size_t i = 0; i < best.count; i++) {
     pm_candidate *candidate = &best.items[i];
     if (!weigh_bodies(matcher, chosen, candidate))
       continue;
+    /* A test at run time may have become a template argument. The instantiation that always runs the code
+     * behind a test that never held is most like the old function, but is not the one that ran. */
     if (best.count > 1 && old->samples && pm_subjects_contradict(matcher, old, candidate->new))
-      candidate->score -= contradiction_cost;
+      candidate->score -= CONTRADICTION_COST;
     PM_PUSH(arena, *candidates, *candidate);
   }
 }
 
-static void settle_ties(pm_matcher *matcher, pm_arena *arena, const rule *chosen, const group *tied,
+static void settle_ties(pm_matcher *matcher, pm_arena *arena, const pm_name_rule *chosen, const group *tied,
                         pm_candidates *candidates) {
   grouping parts = {0};
   pm_siblings all = {0};
@@ -133,7 +114,7 @@ void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
     if (groups.list.count && pm_subject_is_free(*new))
       add_member(arena, &groups, pm_subject_structure(matcher, *new)->keys[key], *new);
 
-  const rule *chosen = &rules[key];
+  const pm_name_rule *chosen = &NAME_RULES[key];
   pm_candidates candidates = {0};
   PM_EACH (each, groups.list) {
     const group *found = *each;
@@ -153,6 +134,6 @@ void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
                     only.confidence);
     }
   }
-  pm_candidates_accept(matcher, &candidates, 1e-6, chosen->how);
+  pm_candidates_accept(matcher, &candidates, TIE_LEAD, chosen->how);
   pm_arena_free(arena);
 }

@@ -3,9 +3,8 @@
  * reaches through such functions alone are candidates for each other. Few are, so they may differ more. */
 #include "match/comparison.h"
 #include "match/pairing.h"
+#include "match/tuning.h"
 #include "support/hash.h"
-
-enum { DEPTH_LIMIT = 3, REACH_LIMIT = 48 };
 
 typedef struct reach {
   pm_subject *items[REACH_LIMIT];
@@ -35,7 +34,7 @@ static void add_callees(const pm_matcher *matcher, reach *found, const pm_subjec
 static reach find_reach(const pm_matcher *matcher, const pm_subject *caller) {
   reach found = {0};
   add_callees(matcher, &found, caller);
-  for (size_t depth = 1, next = 0; depth < DEPTH_LIMIT; depth++)
+  for (size_t depth = 1, next = 0; depth < REACH_DEPTH; depth++)
     for (size_t end = found.count; next < end; next++)
       add_callees(matcher, &found, found.items[next]);
   return found;
@@ -60,8 +59,10 @@ static void propose(pm_matcher *matcher, pm_arena *arena, pm_subject *old, const
     *slot = new;
     pm_likeness body = pm_subjects_compare(matcher, old, new);
     double names = pm_names_likeness(matcher, old, new), score = body.share + names;
-    if (score >= 0.8 && pm_may_be_renamed(matcher, old, new) && body.share >= 0.15 && body.agreements >= 3)
-      PM_PUSH(arena, *candidates, (pm_candidate){old, new, score, pm_pair_confidence(0.3, body, names)});
+    if (score >= REACH_SCORE && pm_may_be_renamed(matcher, old, new) && body.share >= REACH_BODY &&
+        body.agreements >= REACH_SITES)
+      PM_PUSH(arena, *candidates,
+              (pm_candidate){old, new, score, pm_pair_confidence(REACH_PRIOR, body, names)});
   }
 }
 
@@ -76,6 +77,6 @@ void pm_pair_by_reach(pm_matcher *matcher) {
     for (size_t i = 0; i < old.count; i++)
       propose(matcher, arena, old.items[i], &new, &seen, &candidates);
   }
-  pm_candidates_accept(matcher, &candidates, 1e-6, "like body, under the same caller");
+  pm_candidates_accept(matcher, &candidates, TIE_LEAD, "like body, under the same caller");
   pm_arena_free(arena);
 }

@@ -6,12 +6,9 @@
 
 #include "match/align.h"
 #include "match/comparison.h"
+#include "match/tuning.h"
 #include "match/unchanged.h"
 #include "names/suffixes.h"
-
-/* Below this share of agreement between functions of equal name, the profile is of another program. */
-static const double least_agreement = 0.3;
-enum { LEAST_EVIDENCE = 12 };
 
 static void pair_as_dictated(pm_matcher *matcher) {
   PM_EACH (rename, matcher->options->renames) {
@@ -75,8 +72,8 @@ static bool is_related(const pm_matcher *matcher) {
       agreeing_samples += (double)pair->old->samples * pair->agreements / own_sites;
     samples += (double)pair->old->samples;
   }
-  return sites < LEAST_EVIDENCE || agreements >= least_agreement * sites ||
-         (samples > 0 && agreeing_samples >= least_agreement * samples);
+  return sites < RELATED_EVIDENCE || agreements >= RELATED_AGREEMENT * sites ||
+         (samples > 0 && agreeing_samples >= RELATED_AGREEMENT * samples);
 }
 
 /* A function with the same name and code is the same function in any program. */
@@ -119,8 +116,7 @@ static bool is_outdated(const pm_pair *pair) {
 /* Helpers are opened once it is known which calls only one side makes. What they call can pair further
  * functions, whose callers are then aligned once more. */
 static void open_helpers(pm_matcher *matcher, pm_ballot *ballot) {
-  enum { ROUNDS = 3 };
-  for (int round = 0; round < ROUNDS && matcher->opened_at < matcher->pairs.count; round++) {
+  for (int round = 0; round < EXPANSION_ROUNDS && matcher->opened_at < matcher->pairs.count; round++) {
     uint32_t seen = matcher->opened_at;
     matcher->opened_at = matcher->pairs.count;
     /* What is opened, and what is not, changes how a refused vote looks. */

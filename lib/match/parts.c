@@ -1,6 +1,7 @@
 #include "match/parts.h"
 
 #include "match/pairing.h"
+#include "match/tuning.h"
 
 typedef struct tally {
   int score, sites, matches;
@@ -11,7 +12,8 @@ typedef struct tally {
 /* Any code matches a little of any other. A function with a partner has to show more, as it may just be that
  * its call moved, and opening it would then lose its samples. */
 static int score_needed(const pm_part *part, int sites) {
-  return part->function->pairs.count ? 160 + 20 * sites : 18 + 3 * sites;
+  return part->function->pairs.count ? PAIRED_HELPER_SCORE + PAIRED_HELPER_SCORE_PER_SITE * sites
+                                     : HELPER_SCORE + HELPER_SCORE_PER_SITE * sites;
 }
 
 static tally *count_matches(pm_arena *arena, const pm_listing *listing, const pm_listing *other,

@@ -1,11 +1,8 @@
 #include "match/sanity.h"
 
+#include "match/tuning.h"
+
 #include <math.h>
-
-enum { DEPTH_LIMIT = 3, NEIGHBOUR_LIMIT = 4 };
-
-/* Optimised code merges and copies probes, so true counts can disagree by a small factor. */
-static const double tolerance = 3;
 
 static double count_of(const pm_scorer *scorer, const pm_alignment *alignment, uint32_t new_index) {
   uint32_t old_index = alignment->new_to_old[new_index];
@@ -18,7 +15,7 @@ static double bound(const pm_scorer *scorer, const pm_alignment *alignment, uint
                     bool is_forward, int depth) {
   const pm_item *item = &scorer->new->items.items[new_index];
   const pm_neighbours *neighbours = is_forward ? &item->successors : &item->predecessors;
-  if (!neighbours->count || neighbours->count > NEIGHBOUR_LIMIT || depth == DEPTH_LIMIT)
+  if (!neighbours->count || neighbours->count > FLOW_NEIGHBOURS || depth == FLOW_DEPTH)
     return INFINITY;
   double sum = 0;
   for (uint32_t i = 0; i < neighbours->count && sum < INFINITY; i++) {
@@ -34,8 +31,8 @@ void pm_alignment_drop_impossible(const pm_scorer *scorer, pm_alignment *alignme
     if (count == INFINITY)
       continue;
     double before = bound(scorer, alignment, i, false, 0), after = bound(scorer, alignment, i, true, 0);
-    bool fits_before = count <= tolerance * before || pm_counts_agree(count, before);
-    bool fits_after = count <= tolerance * after || pm_counts_agree(count, after);
+    bool fits_before = count <= FLOW_TOLERANCE * before || pm_counts_agree(count, before);
+    bool fits_after = count <= FLOW_TOLERANCE * after || pm_counts_agree(count, after);
     bool is_supported = (fits_before && before < INFINITY) || (fits_after && after < INFINITY);
     if (!(fits_before && fits_after) && !is_supported) {
       alignment->old_to_new[alignment->new_to_old[i]] = PM_NO_SITE;

@@ -2,70 +2,11 @@
 
 #include <math.h>
 
+#include "match/tuning.h"
 #include "support/hash.h"
 
-/* Beyond this many items, a neighbour has probably been moved by another edit. */
-enum { REACH = 24, NEIGHBOUR_LIMIT = 6 };
-
-/* What each observation is worth. The values were fitted to release pairs of real programs. */
-enum {
-  /* Calls. */
-  BOTH_INDIRECT = 35,
-  NOW_DIRECT_TO_A_TARGET = 35,
-  DIRECT_AGAINST_INDIRECT = -15,
-  INDIRECT_WITH_ONE_TARGET = 10,
-  CALLEE_UNKNOWN = 5,
-  PER_CALLEE_WEIGHT = 10,
-  SAME_CALLEE = 30,
-  SAME_CALLEE_BASE = 25,
-  OTHER_CALLEE_WITHOUT_PARTNER = -15,
-  OTHER_CALLEE = -25,
-  CALL_WITHOUT_TARGET = -20,
-
-  /* Code. */
-  BOTH_EMPTY = 4,
-  ONE_EMPTY = -6,
-  SAME_FINGERPRINT = 8,
-  PER_FINGERPRINT_BIT = 6,
-  SAME_COLUMN = 18,
-  SAME_COLUMN_STEP = 10,
-  OTHER_COLUMN = -5,
-  SAME_LINE_STEP = 7,
-  OTHER_LINE_STEP = -4,
-  OTHER_DEGREE_COST = 6,
-  SAME_SUCCESSORS = 8,
-  SAME_DEGREE = 1,
-
-  /* Surroundings, in a second pass. */
-  NEIGHBOUR_MATCHED = 8,
-  NEIGHBOUR_ELSEWHERE = -4,
-  NEIGHBOURS_AT_BEST = 16,
-  NEIGHBOURS_AT_WORST = -8,
-  LEADER_MATCHED = 8,
-  LEADER_ELSEWHERE = -2,
-
-  /* Counts. */
-  FLOW_CONSERVED = 7,
-  BOTH_ZERO = 1,
-  FLOW_BROKEN = -14,
-  FLOW_POSSIBLE = 4,
-  SAME_COUNT_AS_LEADER = 10,
-  WITHOUT_CODE = 3,
-
-  /* Numbering. */
-  SAME_ID_AND_CHECKSUM = 10,
-  HELPER_ENTRY_COST = 10, /* Written out in its caller, a helper has no first block of its own. */
-  BOTH_ABSENT = 6,
-  ONE_ABSENT = -6,
-  UNSAMPLED = -4,
-  OTHER_DISCRIMINATOR_COST = 3,
-  LONE_DISCRIMINATOR_COST = 15,
-  SAME_DISCRIMINATOR = 6,
-  CALL_AGAINST_BLOCK = -25, /* Of lines. Probes cannot change their kind. */
-};
-
 bool pm_counts_agree(double a, double b) {
-  double larger = PM_MAX(a, b), excess = fabs(a - b) - 0.05 * larger;
+  double larger = PM_MAX(a, b), excess = fabs(a - b) - COUNT_TOLERANCE * larger;
   return excess <= 0 || excess * excess <= 4 * larger;
 }
 
@@ -146,7 +87,7 @@ static int score_code(const pm_item *old, const pm_item *new) {
 }
 
 static int score_neighbours(const pm_scorer *scorer, const pm_neighbours *old, const pm_neighbours *new) {
-  if (old->count > NEIGHBOUR_LIMIT || new->count > NEIGHBOUR_LIMIT)
+  if (old->count > SCORED_NEIGHBOURS || new->count > SCORED_NEIGHBOURS)
     return 0;
   int score = 0;
   for (uint32_t i = 0; i < old->count; i++) {
@@ -171,7 +112,7 @@ static int score_surroundings(const pm_scorer *scorer, uint32_t old_index, uint3
 static bool shifted_count(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index, uint32_t other,
                           double *count) {
   int64_t step = (int64_t)other - new_index, index = old_index + step;
-  if (step < -REACH || step > REACH || index < 0 || index >= scorer->old->items.count)
+  if (step < -FLOW_REACH || step > FLOW_REACH || index < 0 || index >= scorer->old->items.count)
     return false;
   *count = scorer->old->items.items[index].count;
   return scorer->old->items.items[index].has_count;
@@ -183,7 +124,7 @@ static int score_conservation(const pm_scorer *scorer, uint32_t old_index, uint3
   const pm_item *items = scorer->new->items.items;
   const pm_neighbours *neighbours =
       is_forward ? &items[new_index].successors : &items[new_index].predecessors;
-  if (!neighbours->count || neighbours->count > NEIGHBOUR_LIMIT)
+  if (!neighbours->count || neighbours->count > SCORED_NEIGHBOURS)
     return 0;
   double count = scorer->old->items.items[old_index].count, least = 0, most = 0;
   for (uint32_t i = 0; i < neighbours->count; i++) {

@@ -6,10 +6,12 @@
  * tells a block that can only be here from one of three that look alike. Neither direction is favoured. */
 #include "match/sequence.h"
 
+#include "match/tuning.h"
+
 #include <limits.h>
 #include <string.h>
 
-enum { PROBE_GAP_OPEN = 28, LINE_GAP_OPEN = 22, GAP_EXTEND = 1, SPLIT_BLOCK = 6, UNREACHABLE = INT_MIN / 4 };
+enum { UNREACHABLE = INT_MIN / 4 };
 
 /* Best scores, by whether the neighbouring step is a match or a gap. */
 typedef struct best {

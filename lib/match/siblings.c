@@ -3,7 +3,7 @@
  * change near the start of the name is found through an inverted index of its rarest tokens instead. */
 #include "match/siblings.h"
 
-enum { WINDOW = 16, POSTING_LIMIT = 64 };
+#include "match/tuning.h"
 
 static uint32_t common_length(const pm_subject *first, const pm_subject *second) {
   const pm_name_grams *a = &first->structure->words, *b = &second->structure->words;
@@ -34,7 +34,7 @@ pm_siblings pm_siblings_index(pm_arena *arena, const pm_subjects *functions) {
     PM_EACH (gram, (*function)->structure->tokens) {
       void **slot = pm_map_slot(arena, &siblings.by_gram, *gram);
       pm_subjects *posting = *slot = *slot ? *slot : PM_NEW(arena, pm_subjects, 1);
-      if (posting->count <= POSTING_LIMIT)
+      if (posting->count <= SIBLING_POSTING_LIMIT)
         PM_PUSH(arena, *posting, *function);
     }
   }
@@ -51,14 +51,15 @@ pm_subjects pm_siblings_near(pm_arena *arena, const pm_siblings *siblings, const
     else
       high = middle;
   }
-  uint32_t first = low > WINDOW ? low - WINDOW : 0, end = PM_MIN(low + WINDOW, siblings->sorted.count);
+  uint32_t first = low > SIBLING_WINDOW ? low - SIBLING_WINDOW : 0,
+           end = PM_MIN(low + SIBLING_WINDOW, siblings->sorted.count);
   pm_subjects near = {0};
   for (uint32_t i = first; i < end; i++)
     PM_PUSH(arena, near, siblings->sorted.items[i]);
   const pm_subjects *rarest = NULL;
   PM_EACH (gram, function->structure->tokens) {
     const pm_subjects *posting = pm_map_get(&siblings->by_gram, *gram);
-    if (posting && posting->count <= POSTING_LIMIT && (!rarest || posting->count < rarest->count))
+    if (posting && posting->count <= SIBLING_POSTING_LIMIT && (!rarest || posting->count < rarest->count))
       rarest = posting;
   }
   for (uint32_t i = 0; rarest && i < rarest->count; i++)

@@ -1,6 +1,7 @@
 #include "match/subjects.h"
 
 #include "match/parallel.h"
+#include "match/tuning.h"
 #include "names/suffixes.h"
 #include "profile/edit.h"
 #include "profile/flatten.h"
@@ -23,7 +24,6 @@ static pm_subject *add_subject(pm_matcher *matcher, const pm_name *name, bool is
 
 /* Line 0 less the function's first line wraps round to an offset far beyond the others. */
 static uint32_t find_lineless_offset(const pm_subject *subject) {
-  enum { FAR = 2048 };
   if (subject->shape)
     return pm_shape_lineless_offset(subject->shape);
   uint32_t last = 0, before_last = 0;
@@ -33,7 +33,7 @@ static uint32_t find_lineless_offset(const pm_subject *subject) {
         before_last = last;
         last = record->location.offset;
       }
-  return last - before_last > FAR ? last : PM_NO_SITE;
+  return last - before_last > LINELESS_DISTANCE ? last : PM_NO_SITE;
 }
 
 static void count_samples(pm_matcher *matcher, const pm_context *context) {
@@ -183,7 +183,7 @@ static bool attach_sampled_shapes(pm_matcher *matcher, const pm_shapes *shapes) 
     samples += (double)subject->samples;
     agreeing_samples += subject->shape ? (double)subject->samples : 0;
   }
-  double needed = shapes->has_probes ? 0.95 : 0.8;
+  double needed = shapes->has_probes ? TRUSTED_SHARE_OF_PROBES : TRUSTED_SHARE_OF_LINES;
   /* With no function to check, they are right only if all samples are those of other binaries or of twins. */
   bool has_others = false;
   PM_EACH (subject, matcher->old)

@@ -2,6 +2,8 @@
  * same when calls trade places or a condition is inverted; and lines have no checksum at all. */
 #include "match/unchanged.h"
 
+#include "match/tuning.h"
+
 /* Two functions without partners may be one function renamed: that is for pairing to decide. */
 static bool could_be_same(const pm_matcher *matcher, const pm_name *old_name, const pm_name *new_name) {
 
@@ -51,7 +53,6 @@ static bool has_site(const pm_shape *shape, pm_location location, int shift) {
 
 /* Whether the lines from some point on fit the new function clearly better when shifted. */
 static bool fits_shifted(const pm_subject *old, const pm_shape *new, int shift) {
-  enum { CLEAR_LEAD = 3 };
   int lead = 0, length = 0;
   bool fits_all = true;
   for (uint32_t i = old->counts->records.count; i--;) {
@@ -62,7 +63,7 @@ static bool fits_shifted(const pm_subject *old, const pm_shape *new, int shift) 
     bool fits = has_site(new, location, shift);
     fits_all &= fits;
     lead += fits - has_site(new, location, 0);
-    if (lead >= CLEAR_LEAD || (++length > 1 && fits_all && lead > 0))
+    if (lead >= CLEAR_SHIFT_LEAD || (++length > 1 && fits_all && lead > 0))
       return true;
   }
   return false;
@@ -70,7 +71,6 @@ static bool fits_shifted(const pm_subject *old, const pm_shape *new, int shift) 
 
 /* Code generation brings back a few lines that no instruction of the IR has, such as the prologue's. */
 static bool fits_lines(const pm_subject *old, const pm_shape *new, uint32_t hits, uint32_t misses) {
-  enum { FARTHEST_SHIFT = 12 };
   if (misses > 1 + hits / 3 || (misses && !hits))
     return false;
   for (int shift = 1; misses && shift <= FARTHEST_SHIFT; shift++)

@@ -1,5 +1,7 @@
 #include "match/votes.h"
 
+#include "match/tuning.h"
+
 /* The one function that an old site calls, if there is one. */
 static pm_target callee_at(const pm_subject *caller, const pm_record *record) {
   if (record->targets.count == 1)
@@ -41,7 +43,6 @@ static void divide(const pm_subject *old) {
 
 void pm_matcher_share(pm_matcher *matcher) {
   /* A caller's own share scales its votes, so shares settle one level of calls in each round. */
-  enum { ROUNDS = 6 };
   pm_votes votes = {0};
   pm_subjects divided = {0};
   PM_EACH (old, matcher->old)
@@ -50,7 +51,7 @@ void pm_matcher_share(pm_matcher *matcher) {
   PM_EACH (pair, matcher->pairs)
     if (divided.count && (*pair)->is_aligned)
       pm_pair_vote(matcher, matcher->arena, *pair, &votes);
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < SHARING_ROUNDS; round++) {
     PM_EACH (vote, votes) {
       pm_pair *pair = pm_pair_find(matcher, vote->old, vote->new);
       if (pair)

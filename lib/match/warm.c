@@ -3,14 +3,9 @@
  * exception is a call whose guard was deleted, which leaves no doubt. */
 #include "match/warm.h"
 
+#include "match/tuning.h"
 #include "profile/edit.h"
 #include "support/count.h"
-
-/* How many levels of new functions below a mended one are followed. */
-enum { ROUNDS = 8 };
-
-/* Behind a deleted guard, a function is scaled up once it is called this many times as often as it was. */
-static const double least_growth = 4;
 
 typedef struct warmer {
   pm_matcher *matcher;
@@ -72,8 +67,8 @@ static void rescale(warmer *self, pm_subject *function, uint64_t calls, int dept
   const pm_pair *pair = function ? source_of(function) : NULL;
   pm_context *root = pair ? pm_profile_find(self->mended, function->name) : NULL;
   uint64_t entries = root ? pm_context_entry_count(root, self->mended->kind.has_probes) : 0;
-  if (!entries || function->is_rescaled || depth == ROUNDS ||
-      (double)calls < least_growth * (double)PM_MAX(pair->old->entries, entries))
+  if (!entries || function->is_rescaled || depth == PROPAGATION_DEPTH ||
+      (double)calls < RESCALED_GROWTH * (double)PM_MAX(pair->old->entries, entries))
     return;
   function->is_rescaled = true;
   pm_context added = {0};
@@ -130,7 +125,7 @@ void pm_matcher_warm(pm_matcher *matcher, pm_profile *mended) {
     warm(&self, *root);
   PM_EACH (call, self.unguarded)
     rescale(&self, pm_matcher_new(matcher, call->name), call->count, 0);
-  for (int round = 0; round < ROUNDS && self.called.count; round++) {
+  for (int round = 0; round < PROPAGATION_DEPTH && self.called.count; round++) {
     pm_subjects called = self.called;
     self.called = (pm_subjects){0};
     PM_EACH (each, called) {
