@@ -189,7 +189,7 @@ static bool take_argument(reader *in) {
   else if (is_letter(in, "L") || is_option(in, "library-path"))
     PM_PUSH(line->arena, line->library_folders, in->value);
   else if (is_option(in, "Map") || is_joined(in, "why-extract") || is_joined(in, "print-archive-stats"))
-    PM_PUSH(line->arena, line->listings, in->value);
+    PM_PUSH(line->arena, line->map_files, in->value);
   else if (is_joined(in, "threads") || is_option(in, "thread-count"))
     take_plugin_option(line, "profmend-threads=", in->value);
   else if (is_option(in, "icf"))

@@ -24,8 +24,8 @@ typedef struct pm_line {
   const char *reproducer;  /* The tarball of lld's --reproduce, which is not among the arguments. */
   const char *distributor; /* That of lld's DTLTO, or NULL. */
   pm_words library_folders;
-  pm_words listings; /* Files such as the map, in which the linker names its inputs. */
-  pm_words inputs;   /* The files that the line names to be read. */
+  pm_words map_files; /* Files such as the map, in which the linker names its inputs. */
+  pm_words inputs;    /* The files that the line names to be read. */
   profmend_folding folding;
   bool is_relocatable, remaps_inputs, strips_debug_info, strips_symbols;
   bool asks_for_help, asks_for_version;

@@ -13,7 +13,7 @@ void pm_line_note_files(const pm_line *line, profmend_link *link) {
     profmend_link_note_output(link, line->dependency_file);
   if (line->reproducer)
     profmend_link_note_output(link, line->reproducer);
-  PM_EACH (path, line->listings)
+  PM_EACH (path, line->map_files)
     profmend_link_note_output(link, *path);
   PM_EACH (path, line->inputs)
     profmend_link_note_input(link, *path);

@@ -27,7 +27,8 @@ bool pm_request_take(pm_request *request, const char *option) {
   }
   take_value(own, "profile=", &request->profile);
   if (!take_value(own, "linker=", &request->linker) && !take_value(own, "llvmgold=", &request->llvmgold) &&
-      !take_value(own, "threads=", &request->threads) && !take_value(own, "receipt=", &request->receipt))
+      !take_value(own, "threads=", &request->threads) &&
+      !take_value(own, "input-list=", &request->input_list))
     PM_PUSH(request->arena, request->stage_options, own);
   return true;
 }

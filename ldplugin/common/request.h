@@ -17,9 +17,9 @@ typedef struct pm_request {
   const char *linker;     /* profmend-linker= */
 
   /* From ld.profmend to the plugin. */
-  const char *llvmgold; /* profmend-llvmgold=: the plugin that clang chose. */
-  const char *threads;  /* profmend-threads=: the linker's own count. */
-  const char *receipt;  /* profmend-receipt=: where the plugin lists the files that it read. */
+  const char *llvmgold;   /* profmend-llvmgold=: the plugin that clang chose. */
+  const char *threads;    /* profmend-threads=: the linker's own count. */
+  const char *input_list; /* profmend-input-list=: where the plugin lists the files that it read. */
 
   /* LLVM's own options. */
   const char *sample_profile, *thinlto_cache, *jobs;

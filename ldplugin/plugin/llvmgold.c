@@ -142,7 +142,7 @@ static enum ld_plugin_status add_input_file(const char *path) {
   return LDPS_OK;
 }
 
-static struct ld_plugin_tv stand_in(struct ld_plugin_tv entry) {
+static struct ld_plugin_tv replacement(struct ld_plugin_tv entry) {
   switch (entry.tv_tag) {
   case LDPT_REGISTER_CLAIM_FILE_HOOK:
     entry.tv_u.tv_register_claim_file = register_claim;
@@ -207,7 +207,7 @@ static bool call_onload(pm_words options, bool is_proxied, pm_error *error) {
       PM_NEW(proxy.arena, struct ld_plugin_tv, proxy.interface.count + options.count + 1);
   struct ld_plugin_tv *next = vector;
   PM_EACH (entry, proxy.interface)
-    *next++ = is_proxied ? stand_in(*entry) : *entry;
+    *next++ = is_proxied ? replacement(*entry) : *entry;
   PM_EACH (option, options)
     *next++ = (struct ld_plugin_tv){LDPT_OPTION, {.tv_string = *option}};
   return proxy.onload(vector) == LDPS_OK || pm_fail(error, "LLVM's linker plugin did not start");

@@ -169,13 +169,13 @@ static bool add_backend_options(pm_error *error) {
   return add_backend_profile(&options, error) && pm_llvmgold_start(options, error);
 }
 
-static bool write_receipt(pm_error *error) {
-  if (!plugin.request.receipt)
+static bool write_input_list(pm_error *error) {
+  if (!plugin.request.input_list)
     return true;
   pm_buffer list = {0};
   for (const char *const *path = profmend_link_dependencies(plugin.link); *path; path++)
     pm_buffer_append(&list, *path, strlen(*path) + 1);
-  bool ok = pm_file_write(plugin.request.receipt, pm_buffer_bytes(&list), error);
+  bool ok = pm_file_write(plugin.request.input_list, pm_buffer_bytes(&list), error);
   pm_buffer_free(&list);
   return ok;
 }
@@ -227,7 +227,7 @@ static bool add_objects(pm_words objects, pm_error *error) {
 
 static bool mend_and_compile(pm_error *error) {
   pm_claims chosen = {0};
-  if (!choose(&chosen, error) || !profmend_link_run(plugin.link, error) || !write_receipt(error))
+  if (!choose(&chosen, error) || !profmend_link_run(plugin.link, error) || !write_input_list(error))
     return false;
   for (uint32_t module = 0; module < chosen.count; module++) {
     pm_bytes rewritten = profmend_link_bitcode(plugin.link, module);
@@ -263,7 +263,7 @@ static enum ld_plugin_status on_all_symbols_read(void) {
 static enum ld_plugin_status on_cleanup(void) {
   pm_error error;
   pm_folder_remove(plugin.folder);
-  if (plugin.has_compiled && !plugin.request.receipt && !pm_line_strip_probes(&plugin.line, &error)) {
+  if (plugin.has_compiled && !plugin.request.input_list && !pm_line_strip_probes(&plugin.line, &error)) {
     pm_say_error(error.message);
     pm_line_remove_output(&plugin.line);
     _exit(EXIT_FAILURE);

@@ -7,9 +7,9 @@
 #include "distributor.h"
 #include "preload/preload.h"
 #include "profmend/offline.h"
+#include "replacements.h"
 #include "reproducer.h"
 #include "routes.h"
-#include "stand_ins.h"
 #include "support/file.h"
 
 typedef struct route {
@@ -17,14 +17,14 @@ typedef struct route {
   const pm_linker *lld;
   profmend_link *link;
   pm_resolution resolution;
-  pm_stand_ins stand_ins;
+  pm_replacements replacements;
   pm_scratch scratch;
   pm_run run;
 } route;
 
 /* A link of nothing but bitcode has no native object, so lld makes one from the first module. */
 static bool compile_model(route *way, pm_file *model, pm_error *error) {
-  const pm_source *source = way->stand_ins.sources.items[0];
+  const pm_bitcode_input *source = way->replacements.sources.items[0];
   size_t member = 0;
   while (!source->modules[member])
     member++;
@@ -100,11 +100,11 @@ static bool prepare(route *way, pm_error *error) {
   if (line->distributor && !pm_distributor_prepare(line, way->link, &way->scratch, arguments, &last, error))
     return false;
   if (!add_shapes(way, error) || !add_backend_profile(way, error) ||
-      !pm_stand_ins_write(&way->stand_ins, way->link, &way->scratch, arguments, error))
+      !pm_replacements_write(&way->replacements, way->link, &way->scratch, arguments, error))
     return false;
-  pm_stand_ins_close_inputs(&way->stand_ins);
+  pm_replacements_close_inputs(&way->replacements);
   profmend_link_free_bitcode(way->link);
-  if (line->remaps_inputs && way->stand_ins.replaced.count)
+  if (line->remaps_inputs && way->replacements.replaced.count)
     return pm_fail(error,
                    "--remap-inputs cannot be used with a profile under lld, where profmend needs it to hand "
                    "back bitcode. Name the inputs directly, or choose another profmend-linker=");
@@ -113,25 +113,25 @@ static bool prepare(route *way, pm_error *error) {
   if (line->reproducer)
     PM_PUSH(line->arena, *arguments, pm_arena_format(line->arena, "--reproduce=%s", line->reproducer));
   /* Another lld could take over, but not the remote compiler that comes with it. */
-  if (way->stand_ins.replaced.count)
+  if (way->replacements.replaced.count)
     way->run.program = line->distributor && way->lld->peer != way->lld->path ? NULL : way->lld->peer;
   return way->run.program || refuse_version(line, way->lld, error);
 }
 
 static void pass_on(route *way, pm_buffer *text, int stream) {
   pm_buffer restored = {0};
-  pm_stand_ins_restore_names(&way->stand_ins, &way->scratch, pm_buffer_bytes(text), &restored);
+  pm_replacements_restore_names(&way->replacements, &way->scratch, pm_buffer_bytes(text), &restored);
   pm_descriptor_write(stream, pm_buffer_bytes(&restored));
   pm_buffer_free(&restored);
   pm_buffer_free(text);
 }
 
-static bool restore_listing(route *way, const char *path, pm_error *error) {
+static bool restore_map_file(route *way, const char *path, pm_error *error) {
   pm_file file;
   if (!pm_file_open(&file, path, error))
     return false;
   pm_buffer restored = {0};
-  pm_stand_ins_restore_names(&way->stand_ins, &way->scratch, file.bytes, &restored);
+  pm_replacements_restore_names(&way->replacements, &way->scratch, file.bytes, &restored);
   bool is_same = restored.size == file.bytes.size &&
                  (!restored.size || !memcmp(restored.data, file.bytes.data, restored.size));
   pm_file_close(&file);
@@ -142,15 +142,15 @@ static bool restore_listing(route *way, const char *path, pm_error *error) {
 
 static bool restore(route *way, pm_error *error) {
   const pm_line *line = way->line;
-  PM_EACH (path, line->listings)
-    if (pm_file_is_regular(*path) && !restore_listing(way, *path, error))
+  PM_EACH (path, line->map_files)
+    if (pm_file_is_regular(*path) && !restore_map_file(way, *path, error))
       return false;
-  pm_words paths = way->stand_ins.replaced;
+  pm_words paths = way->replacements.replaced;
   for (const char *const *path = profmend_link_dependencies(way->link); *path; path++)
     PM_PUSH(line->arena, paths, *path);
   const char *tarball = pm_reproducer_path(line);
-  return pm_stand_ins_restore_files(&way->stand_ins, &way->scratch, error) &&
-         (!tarball || pm_reproducer_amend(tarball, &way->stand_ins, &way->scratch, error)) &&
+  return pm_replacements_restore_files(&way->replacements, &way->scratch, error) &&
+         (!tarball || pm_reproducer_amend(tarball, &way->replacements, &way->scratch, error)) &&
          (way->run.status || pm_dependencies_amend(line, &way->scratch, paths, error));
 }
 
@@ -179,7 +179,7 @@ static bool open_scratch(route *way, pm_error *error) {
 
 bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_link *link, int *status,
                       pm_error *error) {
-  route way = {.line = line, .lld = linker, .link = link, .stand_ins = {.arena = line->arena}};
+  route way = {.line = line, .lld = linker, .link = link, .replacements = {.arena = line->arena}};
   const char *reader = pm_request_may_rewrite(&line->request) && linker->peer ? linker->peer : linker->path;
   if (linker->version < PM_OLDEST_LLD)
     return refuse_version(line, linker, error);
@@ -194,13 +194,13 @@ bool pm_link_with_lld(const pm_line *line, const pm_linker *linker, profmend_lin
   if (line->distributor)
     profmend_link_keep_slices(link);
   bool ok = pm_line_check_files(line, link, error) &&
-            pm_stand_ins_gather(&way.stand_ins, &way.resolution, link, error) &&
+            pm_replacements_gather(&way.replacements, &way.resolution, link, error) &&
             profmend_link_run(link, error) && open_scratch(&way, error);
   if (ok) {
     ok = prepare(&way, error) && run_lld(&way, error);
     *status = way.run.status;
     pm_scratch_close(&way.scratch);
   }
-  pm_stand_ins_close_inputs(&way.stand_ins);
+  pm_replacements_close_inputs(&way.replacements);
   return ok;
 }

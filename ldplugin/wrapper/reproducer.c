@@ -1,6 +1,6 @@
 /* lld packs each file that it read under its absolute path, and writes a response file with those paths. It
- * leaves the paths in --remap-inputs as they were, and packs the stand-ins but not the files that a library
- * search must find. So each stand-in moves to the path of its original, and the remappings go. */
+ * leaves the paths in --remap-inputs as they were, and packs the replacements but not the files that a
+ * library search must find. So each replacement moves to the path of its original, and the remappings go. */
 #include "reproducer.h"
 
 #include <errno.h>
@@ -31,15 +31,15 @@ static const char *absolute_path(pm_arena *arena, const char *path) {
   return result;
 }
 
-static bool move_stand_ins(const char *root, const pm_stand_ins *stand_ins, pm_error *error) {
-  pm_arena *arena = stand_ins->arena;
-  PM_EACH (each, stand_ins->sources) {
-    const pm_source *source = *each;
-    if (!source->stand_in)
+static bool move_replacements(const char *root, const pm_replacements *replacements, pm_error *error) {
+  pm_arena *arena = replacements->arena;
+  PM_EACH (each, replacements->sources) {
+    const pm_bitcode_input *source = *each;
+    if (!source->replacement)
       continue;
     const char *to = pm_arena_format(arena, "%s%s", root, absolute_path(arena, source->path));
     pm_folder_make_parents(arena, to);
-    if (rename(pm_arena_format(arena, "%s%s", root, source->stand_in), to))
+    if (rename(pm_arena_format(arena, "%s%s", root, source->replacement), to))
       return pm_fail(error, "%s: %s", source->path, strerror(errno));
   }
   return true;
@@ -61,11 +61,11 @@ static bool drop_remappings(pm_arena *arena, const char *root, pm_error *error) 
   return ok;
 }
 
-bool pm_reproducer_amend(const char *tarball, const pm_stand_ins *stand_ins, const pm_scratch *scratch,
+bool pm_reproducer_amend(const char *tarball, const pm_replacements *replacements, const pm_scratch *scratch,
                          pm_error *error) {
-  if (!stand_ins->replaced.count || !pm_file_is_regular(tarball))
+  if (!replacements->replaced.count || !pm_file_is_regular(tarball))
     return true;
-  pm_arena *arena = stand_ins->arena;
+  pm_arena *arena = replacements->arena;
   const char *name = basename(tarball), *dot = strrchr(name, '.');
   const char *stem = pm_arena_copy(arena, name, dot ? (size_t)(dot - name) : strlen(name));
   const char *folder = pm_scratch_path(scratch, "reproducer/"),
@@ -76,7 +76,7 @@ bool pm_reproducer_amend(const char *tarball, const pm_stand_ins *stand_ins, con
       "tar",       "--create",  "--force-local",   file,           "-C", folder, "--sort=name", "--mtime=@0",
       "--owner=0", "--group=0", "--numeric-owner", "--no-unquote", "--", stem,   NULL};
   pm_folder_make_parents(arena, folder);
-  return (pm_process_run(unpack, (pm_launch){0}, error) && move_stand_ins(root, stand_ins, error) &&
+  return (pm_process_run(unpack, (pm_launch){0}, error) && move_replacements(root, replacements, error) &&
           drop_remappings(arena, root, error) && pm_process_run(pack, (pm_launch){0}, error)) ||
          pm_fail_within(error, "%s: cannot put the rewritten bitcode in place", tarball);
 }

@@ -32,12 +32,12 @@ static void add_to_view(pm_arena *arena, const pm_profile *profile, pm_context *
   view->total = pm_count_add(view->total, context->total);
   PM_EACH (record, context->records) {
     pm_record folded = *record;
-    folded.location = pm_site_of(profile->kind, record->location);
+    folded.location = pm_base_location(profile->kind, record->location);
     pm_records_merge(arena, &view->records, &(pm_records){&folded, 1, 1}, 1);
   }
   PM_EACH (each, context->children) {
     const pm_context *child = *each;
-    pm_location site = pm_site_of(profile->kind, child->site);
+    pm_location site = pm_base_location(profile->kind, child->site);
     const pm_body *inlined = pm_body_child(body, site, child->name);
     if (inlined)
       add_to_view(arena, profile, pm_context_add(arena, view, site, child->name), child, inlined);

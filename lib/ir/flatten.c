@@ -82,13 +82,6 @@ static void adopt_frames(flattener *self) {
   }
 }
 
-static const pm_name *direct_callee(flattener *self, LLVMValueRef call) {
-  LLVMValueRef callee = LLVMGetCalledValue(call);
-  if (LLVMIsAGlobalAlias(callee))
-    callee = LLVMAliasGetAliasee(callee);
-  return LLVMIsAFunction(callee) ? pm_function_name(self->frames->names, callee) : NULL;
-}
-
 /* A probe that lost its debug location, or was compiled without one, still shows that its block exists. */
 static bool add_stray_probe(flattener *self, const step *probe) {
   uint64_t guid = LLVMConstIntGetZExtValue(LLVMGetOperand(probe->instruction, 0));
@@ -111,7 +104,8 @@ static void add_site(flattener *self, block *here, step *current) {
   current->site = pm_draft_add(self->arena, &frame->draft, place->location);
   set_position(current->site, place->frame, place->debug_location);
   if (place->kind != PM_SITE_BLOCK) {
-    add_call(self, &frame->draft, current->site, place->kind, direct_callee(self, current->instruction));
+    add_call(self, &frame->draft, current->site, place->kind,
+             pm_callee_name(self->frames->names, current->instruction));
     if (!LLVMIsAConstant(LLVMGetCalledValue(current->instruction)))
       current->site->call_type = pm_function_type_hash(LLVMGetCalledFunctionType(current->instruction));
   }

@@ -235,6 +235,13 @@ const pm_name *pm_function_name(pm_names *names, LLVMValueRef function) {
              : symbol;
 }
 
+const pm_name *pm_callee_name(pm_names *names, LLVMValueRef call) {
+  LLVMValueRef callee = LLVMGetCalledValue(call);
+  while (LLVMIsAGlobalAlias(callee))
+    callee = LLVMAliasGetAliasee(callee);
+  return LLVMIsAFunction(callee) ? pm_function_name(names, callee) : NULL;
+}
+
 const pm_name *pm_frame_short_name(const pm_frames *frames, const pm_frame *frame) {
   unsigned length = 0;
   const char *text =

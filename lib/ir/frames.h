@@ -48,6 +48,9 @@ pm_place pm_frames_place(pm_frames *frames, LLVMValueRef instruction);
 /* The name of the source function, which probes and debug info use. */
 const pm_name *pm_function_name(pm_names *names, LLVMValueRef function);
 
+/* The same for the function that a call reaches through any aliases. NULL for an indirect call. */
+const pm_name *pm_callee_name(pm_names *names, LLVMValueRef call);
+
 /* The name under which LLVM's loader looks up the profile of a function that apply has seen. It differs from
  * the above for a clone such as `f.resume`. */
 const pm_name *pm_symbol_name(pm_names *names, LLVMValueRef function);

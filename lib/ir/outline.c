@@ -2,13 +2,6 @@
 
 #include "ir/metadata.h"
 
-static const pm_name *callee_of(pm_names *names, LLVMValueRef call) {
-  LLVMValueRef callee = LLVMGetCalledValue(call);
-  while (LLVMIsAGlobalAlias(callee))
-    callee = LLVMAliasGetAliasee(callee);
-  return LLVMIsAFunction(callee) ? pm_function_name(names, callee) : NULL;
-}
-
 /* The lines of branches and intrinsics are often those of other blocks. */
 static bool is_telling(LLVMValueRef instruction, bool has_probes) {
   if (has_probes)
@@ -28,7 +21,7 @@ pm_outline pm_function_outline(pm_frames *frames, LLVMValueRef function) {
       bool is_call = site.place.kind != PM_SITE_BLOCK;
       if (!site.place.is_site)
         continue;
-      site.callee = is_call ? callee_of(frames->names, instruction) : NULL;
+      site.callee = is_call ? pm_callee_name(frames->names, instruction) : NULL;
       PM_PUSH(frames->arena, outline.sites, site);
     }
     PM_PUSH(frames->arena, outline.blocks, block);

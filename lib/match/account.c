@@ -1,6 +1,9 @@
+/* Turns the pairs into findings for the report. Each sample of the profile is counted once, as fresh, mended,
+ * lost or outside. A function of 100 samples whose deleted branch had 30 is mended with 70 kept, and adds 30
+ * to the lost. */
 #include "match/account.h"
 
-#include "match/listing.h"
+#include "match/sequence.h"
 #include "support/count.h"
 #include "support/hash.h"
 
@@ -9,50 +12,50 @@ static uint64_t place_key(const pm_name *function, pm_location location) {
 }
 
 /* Lists the new function's sites that come before `end` and have no count. */
-static void add_new_rows(pm_arena *arena, pm_finding *finding, const pm_subject *new, const pm_map *linked,
+static void add_new_rows(pm_arena *arena, pm_finding *finding, const pm_node *new, const pm_map *mapped,
                          uint32_t *next, uint64_t end) {
   for (; *next < new->shape->sites.count && pm_location_key(new->shape->sites.items[*next].location) < end;
        ++*next) {
     const pm_site *site = &new->shape->sites.items[*next];
-    if (!pm_map_get(linked, place_key(new->name, site->location)))
+    if (!pm_map_get(mapped, place_key(new->name, site->location)))
       PM_PUSH(arena, finding->rows, (pm_row){.new = {new->name, *site}});
   }
 }
 
-static uint32_t part_of(const pm_pair *pair, const pm_subject *old) {
-  for (uint32_t i = 1; pair && pair->old != old && i < pair->old_parts.count; i++)
-    if (pair->old_parts.items[i].function == old)
+static uint32_t frame_of(const pm_pair *pair, const pm_node *old) {
+  for (uint32_t i = 1; pair && pair->old != old && i < pair->old_frames.count; i++)
+    if (pair->old_frames.items[i].function == old)
       return i;
   return 0;
 }
 
 /* Where a function was split, each location follows the pair that took it. */
-static pm_row make_row(const pm_subject *old, const pm_pair *first, pm_site site, const pm_records *samples) {
+static pm_row make_row(const pm_node *old, const pm_pair *first, pm_site site, const pm_records *samples) {
   const pm_record *record = pm_records_find(samples, site.location);
   pm_row row = {{old->name, site}, .has_count = record, .count = record ? record->count : 0};
   for (uint32_t i = 0; first && !row.new.function && i < PM_MAX(old->pairs.count, 1); i++) {
     const pm_pair *pair = i ? old->pairs.items[i] : first;
-    pm_link link;
-    if (!pm_pair_follow(pair, part_of(pair, old), site.location, &link))
+    pm_location_mapping mapping;
+    if (!pm_pair_follow(pair, frame_of(pair, old), site.location, &mapping))
       continue;
-    const pm_subject *new = link.new_part ? pair->new_parts.items[link.new_part].function : pair->new;
-    if (pm_link_reaches_code(new, &link)) {
-      row.new = (pm_row_side){new->name, link.to};
-      row.confidence = link.confidence;
+    const pm_node *new = mapping.new_frame ? pair->new_frames.items[mapping.new_frame].function : pair->new;
+    if (pm_mapping_reaches_code(new, &mapping)) {
+      row.new = (pm_row_side){new->name, mapping.to};
+      row.confidence = mapping.confidence;
     }
   }
   return row;
 }
 
-static void add_rows(pm_matcher *matcher, pm_arena *arena, pm_finding *finding, pm_subject *old,
+static void add_rows(pm_matcher *matcher, pm_arena *arena, pm_finding *finding, pm_node *old,
                      const pm_pair *pair, const pm_records *samples) {
   pm_arena_reset(matcher->scratch);
-  pm_listing listing = pm_listing_make(matcher, old, NULL);
+  pm_sequence sequence = pm_sequence_make(matcher, old, NULL);
   uint32_t next = 0;
-  bool lists_new = pair && !part_of(pair, old);
-  pm_map linked = {0};
+  bool lists_new = pair && !frame_of(pair, old);
+  pm_map mapped = {0};
   PM_VECTOR(pm_row) rows = {0};
-  PM_EACH (item, listing.items)
+  PM_EACH (item, sequence.items)
     if (item->is_present)
       PM_PUSH(matcher->scratch, rows, make_row(old, pair, item->site, samples));
   PM_EACH (record, *samples)
@@ -63,19 +66,19 @@ static void add_rows(pm_matcher *matcher, pm_arena *arena, pm_finding *finding, 
     }
   PM_EACH (row, rows)
     if (row->new.function)
-      *pm_map_slot(matcher->scratch, &linked, place_key(row->new.function, row->new.site.location)) = old;
+      *pm_map_slot(matcher->scratch, &mapped, place_key(row->new.function, row->new.site.location)) = old;
   PM_RESERVE(arena, finding->rows, rows.count);
   PM_EACH (row, rows) {
     if (lists_new && row->new.function == pair->new->name)
-      add_new_rows(arena, finding, pair->new, &linked, &next, pm_location_key(row->new.site.location));
+      add_new_rows(arena, finding, pair->new, &mapped, &next, pm_location_key(row->new.site.location));
     PM_PUSH(arena, finding->rows, *row);
   }
   if (lists_new)
-    add_new_rows(arena, finding, pair->new, &linked, &next, UINT64_MAX);
+    add_new_rows(arena, finding, pair->new, &mapped, &next, UINT64_MAX);
 }
 
 /* Why the samples of a function without a partner are not used. */
-static const char *explain_loss(const pm_matcher *matcher, const pm_subject *old, bool is_unrelated) {
+static const char *explain_loss(const pm_matcher *matcher, const pm_node *old, bool is_unrelated) {
   const pm_function *function = pm_program_find(matcher->program, old->name);
   if (old->name->scope == PM_SCOPE_OTHER_BINARY)
     return "it is in another binary";
@@ -91,7 +94,7 @@ static const char *explain_loss(const pm_matcher *matcher, const pm_subject *old
   return old->is_settled ? "excluded by the rename file" : "no function of the program is like it";
 }
 
-static pm_finding describe(const pm_matcher *matcher, const pm_subject *old, const pm_pair *pair,
+static pm_finding describe(const pm_matcher *matcher, const pm_node *old, const pm_pair *pair,
                            bool is_unrelated) {
   pm_finding finding = {.old_name = old->name, .status = PM_LOST, .samples = old->samples};
   finding.kept = PM_MIN(pm_count_scale(1, old->kept), old->samples);
@@ -103,7 +106,7 @@ static pm_finding describe(const pm_matcher *matcher, const pm_subject *old, con
     finding.status = is_fresh ? PM_FRESH : PM_MENDED;
     finding.how = pair->old == old ? pair->how : "its code moved into a caller";
     /* Any code matches a little of any other, so that claim is only as sure as the share that was found. */
-    if (pair->old != old && !old->is_opened)
+    if (pair->old != old && !old->is_expanded)
       finding.confidence *= (float)finding.kept / (float)finding.samples;
     PM_EACH (other, old->pairs)
       if ((*other)->remainder)
@@ -162,7 +165,7 @@ void pm_matcher_account(pm_matcher *matcher, pm_arena *arena, pm_findings *findi
     sampled += (*old)->samples > 0;
   PM_RESERVE(arena, findings->functions, sampled);
   PM_EACH (each, matcher->old) {
-    pm_subject *old = *each;
+    pm_node *old = *each;
     if (!old->samples)
       continue;
     const pm_pair *pair = old->pairs.count ? old->pairs.items[0] : old->host;

@@ -1,3 +1,6 @@
+/* Aligning two functions of 20,000 sites would take 400 million cells. As in patience diff, items that are
+ * unique on both sides, such as the only call of `flush`, are taken as anchors. Their longest increasing
+ * subsequence fixes a path through the table, and only a band around that path is searched. */
 #include "match/anchors.h"
 
 #include "match/tuning.h"
@@ -23,14 +26,14 @@ static void note(pm_arena *arena, pm_map *map, occurrences *list, uint64_t signa
 }
 
 pm_anchors pm_anchors_find(pm_arena *arena, const pm_scorer *scorer) {
-  const pm_listing *listings[] = {scorer->old, scorer->new};
+  const pm_sequence *sequences[] = {scorer->old, scorer->new};
   bool uses_code = scorer->old->has_code && scorer->new->has_code;
   pm_map map = {0};
   occurrences list = {0};
   for (int side = 0; side < 2; side++) {
     uint64_t recent[ANCHOR_RUN] = {0};
-    for (uint32_t i = 0; i < listings[side]->items.count; i++) {
-      uint64_t signature = pm_item_signature(&listings[side]->items.items[i], uses_code);
+    for (uint32_t i = 0; i < sequences[side]->items.count; i++) {
+      uint64_t signature = pm_item_signature(&sequences[side]->items.items[i], uses_code);
       if (!signature)
         continue;
       memmove(recent + 1, recent, sizeof recent - sizeof *recent);

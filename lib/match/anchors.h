@@ -1,4 +1,4 @@
-/* Anchors are items whose signature occurs once in each listing. They keep alignment near linear, and show
+/* Anchors are items whose signature occurs once in each sequence. They keep alignment near linear, and show
  * code that has moved. */
 #pragma once
 

@@ -1,3 +1,5 @@
+/* A recording of `server` and `client` has a `main` of each, and a link must take only its own. The binary is
+ * chosen by the Jaccard index of its functions and the link's, and by its file name. */
 #include "match/binaries.h"
 
 #include "match/tuning.h"

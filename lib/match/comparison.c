@@ -1,7 +1,10 @@
+/* Runs the passes that align two functions: anchors, banded affine-gap alignment, then moves. With the old
+ * code they run twice, so that the second can ask whether a block's neighbours matched. Where `f` was split
+ * into `f` and a helper, both are aligned again with the helper expanded at its call. */
 #include "match/comparison.h"
 
+#include "match/frames.h"
 #include "match/moves.h"
-#include "match/parts.h"
 #include "match/sanity.h"
 #include "match/tuning.h"
 #include "match/unchanged.h"
@@ -10,7 +13,7 @@
 static void count_agreements(pm_comparison *self) {
   for (uint32_t i = 0; i < self->old.items.count; i++) {
     const pm_item *item = &self->old.items.items[i];
-    if (item->is_opened || item->is_taken || (!item->has_code && !item->callee_key && item->count <= 0))
+    if (item->is_expanded || item->is_taken || (!item->has_code && !item->callee_key && item->count <= 0))
       continue;
     bool is_telling = item->has_code || item->callee_key;
     int score = self->alignment.old_to_new[i] == PM_NO_SITE ? -1 : self->alignment.choices[i].score;
@@ -28,22 +31,23 @@ static void count_agreements(pm_comparison *self) {
   }
 }
 
-static pm_comparison align_listings(pm_matcher *matcher, pm_listing old, pm_listing new, bool wants_margins) {
+static pm_comparison align_sequences(pm_matcher *matcher, pm_sequence old, pm_sequence new,
+                                     bool wants_margins) {
   pm_arena *arena = matcher->scratch;
   pm_comparison self = {.old = old, .new = new};
-  uint64_t checksum = old.parts.items[0].function->checksum;
+  uint64_t checksum = old.frames.items[0].function->checksum;
   pm_scorer scorer = {
       .old = &self.old,
       .new = &self.new,
       .has_probes = matcher->profile->kind.has_probes,
       .has_targets = matcher->has_targets,
-      .has_same_checksum = checksum && checksum == new.parts.items[0].function->checksum &&
+      .has_same_checksum = checksum && checksum == new.frames.items[0].function->checksum &&
                            !matcher->options->ignore_checksums,
   };
   pm_anchors anchors = pm_anchors_find(arena, &scorer);
   const pm_span *band = pm_anchors_band(arena, &anchors, old.items.count, new.items.count);
   for (int passes_left = old.has_code ? 2 : 1; passes_left--;) {
-    self.alignment = pm_sequence_align(arena, &scorer, band, wants_margins && !passes_left);
+    self.alignment = pm_sequences_align(arena, &scorer, band, wants_margins && !passes_left);
     pm_alignment_add_moves(arena, &scorer, &anchors, &self.alignment);
     scorer.old_to_new = self.alignment.old_to_new;
   }
@@ -53,61 +57,62 @@ static pm_comparison align_listings(pm_matcher *matcher, pm_listing old, pm_list
   return self;
 }
 
-pm_comparison pm_comparison_make(pm_matcher *matcher, pm_subject *old, pm_subject *new, bool wants_margins) {
+pm_comparison pm_comparison_make(pm_matcher *matcher, pm_node *old, pm_node *new, bool wants_margins) {
   pm_arena_reset(matcher->scratch);
-  return align_listings(matcher, pm_listing_make(matcher, old, NULL), pm_listing_make(matcher, new, NULL),
-                        wants_margins);
+  return align_sequences(matcher, pm_sequence_make(matcher, old, NULL), pm_sequence_make(matcher, new, NULL),
+                         wants_margins);
 }
 
-static void mark_taken(pm_matcher *matcher, pm_listing *listing, const pm_pair *pair) {
-  const pm_subject *function = listing->parts.items[0].function;
+static void mark_taken(pm_matcher *matcher, pm_sequence *sequence, const pm_pair *pair) {
+  const pm_node *function = sequence->frames.items[0].function;
   pm_map taken = {0};
   for (uint32_t i = 0; i < function->pairs.count && function->pairs.items[i] != pair; i++)
-    PM_EACH (link, function->pairs.items[i]->links)
-      if (!(function->is_old ? link->old_part : link->new_part))
+    PM_EACH (mapping, function->pairs.items[i]->mappings)
+      if (!(function->is_old ? mapping->old_frame : mapping->new_frame))
         *pm_map_slot(matcher->scratch, &taken,
-                     pm_location_key(function->is_old ? link->from : link->to.location)) = link;
-  PM_EACH (item, listing->items)
+                     pm_location_key(function->is_old ? mapping->from : mapping->to.location)) = mapping;
+  PM_EACH (item, sequence->items)
     item->is_taken = pm_map_get(&taken, pm_location_key(item->site.location));
 }
 
 pm_comparison pm_comparison_of_remainder(pm_matcher *matcher, const pm_pair *pair) {
   pm_arena_reset(matcher->scratch);
-  pm_listing old = pm_listing_make(matcher, pair->old, NULL), new = pm_listing_make(matcher, pair->new, NULL);
+  pm_sequence old = pm_sequence_make(matcher, pair->old, NULL),
+              new = pm_sequence_make(matcher, pair->new, NULL);
   mark_taken(matcher, pair->remainder == PM_REMAINDER_OF_OLD ? &old : &new, pair);
-  return align_listings(matcher, old, new, true);
+  return align_sequences(matcher, old, new, true);
 }
 
 static uint32_t count_loose_sites(const pm_comparison *self, bool is_old) {
-  const pm_listing *listing = is_old ? &self->old : &self->new;
+  const pm_sequence *sequence = is_old ? &self->old : &self->new;
   uint32_t count = 0;
-  for (uint32_t i = 0; i < listing->items.count; i++) {
+  for (uint32_t i = 0; i < sequence->items.count; i++) {
     uint32_t old_index = is_old ? i : self->alignment.new_to_old[i];
     bool is_matched = old_index != PM_NO_SITE && self->alignment.old_to_new[old_index] != PM_NO_SITE &&
                       self->alignment.choices[old_index].score >= (self->old.has_code ? PM_SCORE_AGREES : 0);
-    count += listing->items.items[i].is_present && !is_matched;
+    count += sequence->items.items[i].is_present && !is_matched;
   }
   return count;
 }
 
-pm_comparison pm_comparison_open(pm_matcher *matcher, const pm_pair *pair, const pm_comparison *plain) {
-  pm_opening old = {&plain->new, count_loose_sites(plain, false), {0}};
-  pm_opening new = {&plain->old, count_loose_sites(plain, true), {0}};
+pm_comparison pm_comparison_expand(pm_matcher *matcher, const pm_pair *pair, const pm_comparison *plain) {
+  pm_expansion old = {&plain->new, count_loose_sites(plain, false), {0}};
+  pm_expansion new = {&plain->old, count_loose_sites(plain, true), {0}};
   for (int attempt = 0;; attempt++) {
-    pm_listing old_listing = pm_listing_make(matcher, pair->old, &old),
-               new_listing = pm_listing_make(matcher, pair->new, &new);
-    if (old_listing.parts.count == 1 && new_listing.parts.count == 1)
+    pm_sequence old_sequence = pm_sequence_make(matcher, pair->old, &old),
+                new_sequence = pm_sequence_make(matcher, pair->new, &new);
+    if (old_sequence.frames.count == 1 && new_sequence.frames.count == 1)
       return *plain;
-    pm_comparison self = align_listings(matcher, old_listing, new_listing, true);
-    bool has_closed = pm_parts_review(matcher, &self.old, &self.new, &self.alignment, &old.closed);
-    has_closed |= pm_parts_review(matcher, &self.new, &self.old, &self.alignment, &new.closed);
-    if (attempt || !has_closed)
+    pm_comparison self = align_sequences(matcher, old_sequence, new_sequence, true);
+    bool has_rejected = pm_frames_review(matcher, &self.old, &self.new, &self.alignment, &old.rejected);
+    has_rejected |= pm_frames_review(matcher, &self.new, &self.old, &self.alignment, &new.rejected);
+    if (attempt || !has_rejected)
       return self;
   }
 }
 
-static bool has_lone_call(const pm_listing *listing, const pm_listing *other) {
-  PM_EACH (item, listing->items)
+static bool has_lone_call(const pm_sequence *sequence, const pm_sequence *other) {
+  PM_EACH (item, sequence->items)
     if (item->callee && !pm_map_get(&other->calls, item->callee_key))
       return true;
   return false;
@@ -121,7 +126,7 @@ bool pm_comparison_has_loose_ends(const pm_comparison *plain) {
   return count_loose_sites(plain, new_has_helper) > 0;
 }
 
-pm_likeness pm_subjects_compare(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
+pm_likeness pm_nodes_compare(pm_matcher *matcher, pm_node *old, pm_node *new) {
   uint32_t agreements;
   if (pm_is_unchanged(matcher, old, new, &agreements))
     return (pm_likeness){1, agreements};

@@ -1,3 +1,6 @@
+/* Tests whether a context's counts can have come from a shape. Counts on probe 9 cannot be those of a
+ * function with five probes. A function also cannot have run unless a search of its control-flow graph gets
+ * from the entry to an exit through blocks that have counts. */
 #include "match/evidence.h"
 
 #include "match/tuning.h"

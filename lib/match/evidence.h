@@ -4,15 +4,6 @@
 #include "profile/profile.h"
 #include "shape/shape.h"
 
-/* A location without the bits that flow-sensitive passes add. */
-static inline pm_location pm_base_location(pm_profile_kind kind, pm_location location) {
-  if (kind.has_probes)
-    location.discriminator = 0;
-  else if (kind.is_flow_sensitive)
-    location.discriminator &= PM_FS_BASE_MASK;
-  return location;
-}
-
 /* Whether nearly all the samples lie on sites of the shape, and calls on its calls. The context's line
  * offsets are first raised by `shift`. */
 bool pm_shape_explains(const pm_shape *shape, pm_profile_kind kind, const pm_context *context,

@@ -1,3 +1,6 @@
+/* Identical code folding keeps one copy of `hash_a` and `hash_b`, and a profile may show its samples under
+ * one's name with the other's lines. Equal code has its sites in the same order, so each location is
+ * translated by its rank. */
 #include "match/folded.h"
 
 #include "match/evidence.h"

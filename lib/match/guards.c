@@ -21,7 +21,7 @@ typedef struct search {
 static const pm_item *source_of(const search *self, uint32_t new_index) {
   uint32_t index = self->comparison->alignment.new_to_old[new_index];
   const pm_item *old = index == PM_NO_SITE ? NULL : &self->comparison->old.items.items[index];
-  return old && old->has_count && !old->part ? old : NULL;
+  return old && old->has_count && !old->frame ? old : NULL;
 }
 
 static bool is_far_below(double count, double hot) {
@@ -42,7 +42,7 @@ static bool follows_deleted_guard(const search *self, const pm_item *hot, uint32
 
 /* `hot` leads straight to `cold` in the new code. */
 static void drop_run(search *self, const pm_item *hot, const pm_item *cold) {
-  const pm_listing *old = &self->comparison->old;
+  const pm_sequence *old = &self->comparison->old;
   pm_alignment *alignment = &self->comparison->alignment;
   uint32_t from = (uint32_t)(hot - old->items.items), to = (uint32_t)(cold - old->items.items);
   if (from >= to || self->deleted_before[to] == self->deleted_before[from] ||

@@ -8,12 +8,12 @@
 typedef struct pm_pair pm_pair;
 typedef PM_VECTOR(pm_pair *) pm_pairs;
 
-/* A function of the old or the new program. */
-typedef struct pm_subject {
+/* A function of the old or the new program's call graph. */
+typedef struct pm_node {
   const pm_name *name;
-  struct pm_subject *partner; /* The other function of its first pair. */
-  const pm_shape *shape;      /* NULL for an old function that only the profile knows. */
-  const pm_context *counts;   /* Old only: summed over its contexts, by base location. May be NULL. */
+  struct pm_node *partner;  /* The other function of its first pair. */
+  const pm_shape *shape;    /* NULL for an old function that only the profile knows. */
+  const pm_context *counts; /* Old only: summed over its contexts, by base location. May be NULL. */
   uint64_t checksum; /* Of its code. Its contexts may have that of another function of the same name. */
   uint64_t code;     /* A hash of its sites, where its shape is from IR; else 0. */
   uint64_t samples, entries;
@@ -23,38 +23,38 @@ typedef struct pm_subject {
   bool is_rescaled;  /* New only: it now runs far more often than its samples say. */
   bool has_code;     /* New only: as in pm_function. */
   bool is_outside;   /* Old only: it is not of the binary that is being linked. */
-  bool is_settled;   /* The user has spoken, or it is outside the link: seek no partner. */
-  bool is_opened;    /* It is a part of some pair, which accounts for it: make no guess. */
-  const pm_name_structure *_Atomic structure; /* Use pm_subject_structure. */
+  bool is_settled;   /* The rename file decides it, or it is outside the link: seek no partner. */
+  bool is_expanded;  /* It is a frame of some pair, which accounts for it: make no guess. */
+  const pm_name_structure *_Atomic structure; /* Use pm_node_structure. */
   pm_pairs pairs;
   double kept, kept_confidence; /* Old only: samples that were rewritten, and their summed confidence. */
 
-  const pm_pair *host; /* Old only: a pair that took in its code as a part. */
-} pm_subject;
+  const pm_pair *host; /* Old only: a pair that took in its code as a frame. */
+} pm_node;
 
-typedef PM_VECTOR(pm_subject *) pm_subjects;
+typedef PM_VECTOR(pm_node *) pm_nodes;
 
-/* A function that is aligned as if it were written out at a call. Part 0 is the paired function itself. */
-typedef struct pm_part {
-  pm_subject *function;
+/* A function that is aligned as if it were written out at a call. Frame 0 is the paired function itself. */
+typedef struct pm_inline_frame {
+  pm_node *function;
   uint32_t parent;
   pm_location site;
   bool is_explained; /* Most of its code was found, and not simply in one helper of the other side. */
-} pm_part;
+} pm_inline_frame;
 
-typedef PM_VECTOR(pm_part) pm_parts;
+typedef PM_VECTOR(pm_inline_frame) pm_inline_frames;
 
-/* How deeply parts nest. */
-enum { PM_OPENING_DEPTH_LIMIT = 4 };
+/* How deeply frames nest. */
+enum { PM_EXPANSION_DEPTH_LIMIT = 4 };
 
 /* Where the count of one old location goes. */
-typedef struct pm_link {
-  uint32_t old_part, new_part;
+typedef struct pm_location_mapping {
+  uint32_t old_frame, new_frame;
   pm_location from;
   pm_site to; /* Of kind PM_SITE_UNKNOWN where the new shape lacks the location. */
   float confidence;
-  bool is_opened; /* The new site is a call that has a part, whose context counts its calls. */
-} pm_link;
+  bool is_expanded; /* The new site is a call that has a frame, whose context counts its calls. */
+} pm_location_mapping;
 
 typedef struct pm_novel_call {
   pm_location location;
@@ -68,21 +68,21 @@ typedef enum pm_remainder { PM_REMAINDER_NONE, PM_REMAINDER_OF_OLD, PM_REMAINDER
 /* An old function that lives on as a new one. One can be in several pairs: it was cloned, split or merged. */
 struct pm_pair {
   pm_remainder remainder;
-  pm_subject *old, *new;
+  pm_node *old, *new;
   const char *how;
   float confidence; /* That they are the same function. */
   double share;     /* Of the old function's base profile. */
   double calls;     /* Old calls that now go to the new function, which decide the share. */
 
   bool is_aligned;
-  bool is_identity;    /* Every location maps to itself, and there are no links. */
+  bool is_identity;    /* Every location maps to itself, and there are no mappings. */
   bool has_same_shape; /* All sites map, in order, though perhaps to other lines. */
-  bool has_loose_ends; /* Opening a helper might match more. */
+  bool has_loose_ends; /* Expanding a helper might match more. */
   uint32_t agreements, disagreements;
-  pm_subjects free_callees; /* Those of both sides that had no partner then. */
-  pm_parts old_parts, new_parts;
-  PM_VECTOR(pm_novel_call) novel_calls; /* Calls of the new function that the old one did not make. */
-  PM_VECTOR(pm_link) links;             /* Sorted by old part and location. */
+  pm_nodes free_callees; /* Those of both sides that had no partner then. */
+  pm_inline_frames old_frames, new_frames;
+  PM_VECTOR(pm_novel_call) novel_calls;    /* Calls of the new function that the old one did not make. */
+  PM_VECTOR(pm_location_mapping) mappings; /* Sorted by old frame and location. */
 };
 
 /* As the first three fields of the matcher. */
@@ -98,35 +98,35 @@ typedef struct pm_matcher {
   const pm_program *program;
   const pm_match_options *options;
   bool has_targets; /* The profile names the targets of calls. */
-  pm_subjects old, new;
-  const pm_name **new_names;               /* Of old functions that were renamed, by pm_name.index. */
-  pm_subject **old_by_name, **new_by_name; /* By pm_name.index. */
-  pm_pairs pairs;                          /* In order of creation. */
-  pm_map pairs_by_subjects;
-  uint32_t opened_at; /* How many pairs there were when helpers were last opened. */
+  pm_nodes old, new;
+  const pm_name **new_names;            /* Of old functions that were renamed, by pm_name.index. */
+  pm_node **old_by_name, **new_by_name; /* By pm_name.index. */
+  pm_pairs pairs;                       /* In order of creation. */
+  pm_map pairs_by_nodes;
+  uint32_t expanded_at; /* How many pairs there were when helpers were last expanded. */
   PM_VECTOR(pm_thread_arenas) other_threads;
 } pm_matcher;
 
-static inline pm_subject *pm_matcher_old(const pm_matcher *matcher, const pm_name *name) {
+static inline pm_node *pm_matcher_old(const pm_matcher *matcher, const pm_name *name) {
   return name ? matcher->old_by_name[name->index] : NULL;
 }
 
-static inline pm_subject *pm_matcher_new(const pm_matcher *matcher, const pm_name *name) {
+static inline pm_node *pm_matcher_new(const pm_matcher *matcher, const pm_name *name) {
   return name ? matcher->new_by_name[name->index] : NULL;
 }
 
-static inline bool pm_subject_is_free(const pm_subject *subject) {
-  return subject && !subject->partner && !subject->is_settled;
+static inline bool pm_node_is_free(const pm_node *node) {
+  return node && !node->partner && !node->is_settled;
 }
 
-static inline bool pm_subject_is_unexplained(const pm_subject *subject) {
-  return pm_subject_is_free(subject) && !subject->is_opened;
+static inline bool pm_node_is_unexplained(const pm_node *node) {
+  return pm_node_is_free(node) && !node->is_expanded;
 }
 
 /* About how many sites it has. */
-static inline uint32_t pm_subject_size(const pm_subject *subject) {
-  uint32_t sites = subject->shape ? subject->shape->sites.count : 0;
-  uint32_t records = subject->counts ? subject->counts->records.count : 0;
+static inline uint32_t pm_node_size(const pm_node *node) {
+  uint32_t sites = node->shape ? node->shape->sites.count : 0;
+  uint32_t records = node->counts ? node->counts->records.count : 0;
   return PM_MAX(sites, records);
 }
 
@@ -135,7 +135,7 @@ static inline pm_location pm_matcher_base(const pm_matcher *matcher, pm_location
   return pm_base_location(matcher->profile->kind, location);
 }
 
-const pm_name_structure *pm_subject_structure(pm_matcher *matcher, pm_subject *subject);
+const pm_name_structure *pm_node_structure(pm_matcher *matcher, pm_node *node);
 
 /* What an old function is called now. */
 static inline const pm_name *pm_matcher_new_name(const pm_matcher *matcher, const pm_name *old_name) {
@@ -143,14 +143,13 @@ static inline const pm_name *pm_matcher_new_name(const pm_matcher *matcher, cons
   return name ? name : old_name;
 }
 
-pm_pair *pm_pair_find(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new);
-pm_pair *pm_pair_add(pm_matcher *matcher, pm_subject *old, pm_subject *new, const char *how,
-                     float confidence);
+pm_pair *pm_pair_find(const pm_matcher *matcher, const pm_node *old, const pm_node *new);
+pm_pair *pm_pair_add(pm_matcher *matcher, pm_node *old, pm_node *new, const char *how, float confidence);
 
 /* Whether a count that goes there has any effect. Without line tables, calls have no probes. */
-static inline bool pm_link_reaches_code(const pm_subject *new, const pm_link *link) {
-  return new->has_code && (new->shape->file || link->to.kind != PM_SITE_UNKNOWN);
+static inline bool pm_mapping_reaches_code(const pm_node *new, const pm_location_mapping *mapping) {
+  return new->has_code && (new->shape->file || mapping->to.kind != PM_SITE_UNKNOWN);
 }
 
 /* Where an old location goes. False when it is lost. */
-bool pm_pair_follow(const pm_pair *pair, uint32_t old_part, pm_location from, pm_link *link);
+bool pm_pair_follow(const pm_pair *pair, uint32_t old_frame, pm_location from, pm_location_mapping *mapping);

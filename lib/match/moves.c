@@ -1,5 +1,7 @@
-/* An anchor that the ordered alignment passed over seeds a run, which grows in both directions while it fits
- * better than what it displaces. Then matches spread along edges, and from calls to their blocks. */
+/* An ordered alignment cannot match both branches of an `if` whose condition was inverted. The rest is found
+ * by seed and extend: an anchor that the alignment passed over seeds a run, which grows in both directions
+ * while it fits better than what it displaces. Then matches spread along edges, and from calls to their
+ * blocks. */
 #include "match/moves.h"
 
 #include "match/tuning.h"
@@ -89,7 +91,7 @@ static void spread_to(mover *self, const pm_neighbours *old, const pm_neighbours
 
 /* Where the old code is unknown, a call's block is the item before it that has the same count and is no call.
  */
-static uint32_t leader_of_old(const pm_listing *old, uint32_t index) {
+static uint32_t leader_of_old(const pm_sequence *old, uint32_t index) {
   const pm_item *items = old->items.items;
   if (items[index].has_code || items[index].site.kind == PM_SITE_UNKNOWN)
     return items[index].site.leader;
@@ -98,14 +100,14 @@ static uint32_t leader_of_old(const pm_listing *old, uint32_t index) {
   return leads ? index - 1 : PM_NO_SITE;
 }
 
-static bool is_bare(const pm_listing *listing, uint32_t index) {
-  return index == PM_NO_SITE || __builtin_popcount(listing->items.items[index].site.fingerprint) < 2;
+static bool is_bare(const pm_sequence *sequence, uint32_t index) {
+  return index == PM_NO_SITE || __builtin_popcount(sequence->items.items[index].site.fingerprint) < 2;
 }
 
 /* A block that holds little but a call goes where the call went, even if it had been matched elsewhere. */
 static void take_leader(mover *self, uint32_t old_call, uint32_t new_call) {
-  const pm_listing *old_listing = self->scorer->old;
-  uint32_t old = leader_of_old(old_listing, old_call),
+  const pm_sequence *old_sequence = self->scorer->old;
+  uint32_t old = leader_of_old(old_sequence, old_call),
            new = self->scorer->new->items.items[new_call].site.leader;
   if (old == PM_NO_SITE || new == PM_NO_SITE)
     return;
@@ -116,7 +118,7 @@ static void take_leader(mover *self, uint32_t old_call, uint32_t new_call) {
   if (alignment->old_to_new[old] == new) {
     if (is_sure)
       alignment->choices[old].margin = PM_MAX(alignment->choices[old].margin, margin);
-  } else if (is_sure && is_bare(old_listing, old) && is_bare(old_listing, alignment->new_to_old[new])) {
+  } else if (is_sure && is_bare(old_sequence, old) && is_bare(old_sequence, alignment->new_to_old[new])) {
     pm_alignment_set(alignment, old, new, (pm_choice){0, margin});
   } else {
     try_match(self, old, new, -PM_SCORE_AGREES);

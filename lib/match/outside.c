@@ -9,7 +9,7 @@
 #include "support/count.h"
 
 /* Code that was compiled to be profiled, and is linked in as a native object, has lost its -flto. */
-static bool is_known_outside(const pm_matcher *matcher, const pm_subject *old) {
+static bool is_known_outside(const pm_matcher *matcher, const pm_node *old) {
   const pm_function *function = pm_program_find(matcher->program, old->name);
   bool is_native = pm_map_get(&matcher->options->native, old->name->guid);
   if (old->is_outside || old->pairs.count || old->host)
@@ -21,18 +21,18 @@ static bool is_known_outside(const pm_matcher *matcher, const pm_subject *old) {
 }
 
 /* Counts each caller's calls up, or down once that caller is known to be outside. */
-static void count_callers(pm_matcher *matcher, const pm_subject *caller, int step, int64_t *callers,
-                          pm_subjects *found) {
+static void count_callers(pm_matcher *matcher, const pm_node *caller, int step, int64_t *callers,
+                          pm_nodes *found) {
   if (!caller->counts)
     return;
   PM_EACH (record, caller->counts->records)
     PM_EACH (target, record->targets) {
-      pm_subject *callee = pm_matcher_old(matcher, target->name);
+      pm_node *callee = pm_matcher_old(matcher, target->name);
       if (callee == caller)
         continue;
       callers[callee->name->index] += step;
-      if (!callers[callee->name->index] && pm_subject_is_free(callee) && !callee->is_outside &&
-          !callee->host && !(callee->shape && callee->shape->file)) {
+      if (!callers[callee->name->index] && pm_node_is_free(callee) && !callee->is_outside && !callee->host &&
+          !(callee->shape && callee->shape->file)) {
         callee->is_outside = true;
         PM_PUSH(matcher->arena, *found, callee);
       }
@@ -41,7 +41,7 @@ static void count_callers(pm_matcher *matcher, const pm_subject *caller, int ste
 
 /* A profile of lines also covers the native code of a binary, and the shapes of that binary cover all the
  * rest. */
-static bool was_native(const pm_matcher *matcher, const pm_subject *old) {
+static bool was_native(const pm_matcher *matcher, const pm_node *old) {
   return !old->shape && !old->pairs.count && !old->host && old->name == pm_name_plain(old->name) &&
          pm_profile_find(matcher->profile, old->name) && !pm_program_find(matcher->program, old->name);
 }
@@ -49,7 +49,7 @@ static bool was_native(const pm_matcher *matcher, const pm_subject *old) {
 /* What was only ever inlined into outside code is outside too, whatever became of the functions between. */
 static void find_inlined(const pm_matcher *matcher, const pm_context *context, uint64_t *samples) {
   PM_EACH (child, context->children) {
-    pm_subject *old = pm_matcher_old(matcher, (*child)->name);
+    pm_node *old = pm_matcher_old(matcher, (*child)->name);
     uint64_t *sum = &samples[(*child)->name->index];
     *sum = pm_count_add(*sum, pm_records_samples(&(*child)->records));
     if (old && *sum >= old->samples && old->kept <= 0 && !(old->shape && old->shape->file))
@@ -64,7 +64,7 @@ void pm_matcher_find_outside(pm_matcher *matcher, pm_old_shapes_use use) {
   if (knows_all_bitcode)
     PM_EACH (binary, matcher->options->old_shapes->binaries)
       knows_all_bitcode &= binary->knows_folds;
-  pm_subjects found = {0};
+  pm_nodes found = {0};
   PM_EACH (old, matcher->old) {
     (*old)->is_outside = is_known_outside(matcher, *old) || (knows_all_bitcode && was_native(matcher, *old));
     if ((*old)->is_outside)

@@ -1,5 +1,7 @@
-/* Each new function without a partner is indexed under its features: checksum, callees, sites and the letters
- * of its name. An old function is compared only with the few that share most of its rare features. */
+/* A renamed function that is only called through a pointer has no caller to vouch for it, and comparing it
+ * with every new function would be quadratic. So the new functions go into an inverted index by their
+ * features: checksum, callees, sites and the letters of the name. An old function that calls `inflate` and
+ * `crc32` is compared only with the few that share most of its rare features. */
 #include "match/comparison.h"
 #include "match/pairing.h"
 #include "match/parallel.h"
@@ -8,7 +10,7 @@
 
 typedef struct posting {
   uint32_t count;
-  uint32_t subjects[FEATURE_POSTING_LIMIT]; /* Indices into the matcher's new functions. */
+  uint32_t nodes[FEATURE_POSTING_LIMIT]; /* Indices into the matcher's new functions. */
 } posting;
 
 typedef struct features {
@@ -21,23 +23,23 @@ static void add_feature(features *all, int sort, uint64_t value) {
     all->items[all->count++] = pm_hash_add((uint64_t)sort, value);
 }
 
-static void list_features(pm_matcher *matcher, pm_subject *subject, features *all) {
+static void list_features(pm_matcher *matcher, pm_node *node, features *all) {
   enum { CHECKSUM, CALLEE, SITE, LETTERS };
   all->count = 0;
-  if (subject->checksum)
-    add_feature(all, CHECKSUM, subject->checksum);
-  if (subject->name->text)
-    PM_EACH (gram, pm_subject_structure(matcher, subject)->letters)
+  if (node->checksum)
+    add_feature(all, CHECKSUM, node->checksum);
+  if (node->name->text)
+    PM_EACH (gram, pm_node_structure(matcher, node)->letters)
       add_feature(all, LETTERS, *gram);
-  if (subject->shape) {
-    PM_EACH (site, subject->shape->sites)
+  if (node->shape) {
+    PM_EACH (site, node->shape->sites)
       if (site->callee)
         add_feature(all, CALLEE,
-                    (subject->is_old ? pm_matcher_new_name(matcher, site->callee) : site->callee)->guid);
+                    (node->is_old ? pm_matcher_new_name(matcher, site->callee) : site->callee)->guid);
       else if (site->fingerprint)
         add_feature(all, SITE, (uint64_t)site->fingerprint << 16 | site->column);
-  } else if (subject->counts) {
-    PM_EACH (record, subject->counts->records)
+  } else if (node->counts) {
+    PM_EACH (record, node->counts->records)
       PM_EACH (target, record->targets)
         add_feature(all, CALLEE, pm_matcher_new_name(matcher, target->name)->guid);
   }
@@ -47,7 +49,7 @@ static pm_map index_new_functions(pm_matcher *matcher, pm_arena *arena) {
   pm_map index = {0};
   features all;
   for (uint32_t i = 0; i < matcher->new.count; i++) {
-    if (!pm_subject_is_unexplained(matcher->new.items[i]))
+    if (!pm_node_is_unexplained(matcher->new.items[i]))
       continue;
     list_features(matcher, matcher->new.items[i], &all);
     for (size_t j = 0; j < all.count; j++) {
@@ -55,8 +57,8 @@ static pm_map index_new_functions(pm_matcher *matcher, pm_arena *arena) {
       posting *list = *slot = *slot ? *slot : PM_NEW(arena, posting, 1);
       if (list->count >= FEATURE_POSTING_LIMIT)
         list->count = FEATURE_POSTING_LIMIT + 1;
-      else if (!list->count || list->subjects[list->count - 1] != i)
-        list->subjects[list->count++] = i;
+      else if (!list->count || list->nodes[list->count - 1] != i)
+        list->nodes[list->count++] = i;
     }
   }
   return index;
@@ -65,7 +67,7 @@ static pm_map index_new_functions(pm_matcher *matcher, pm_arena *arena) {
 /* The less a body shows, the more the names must. A candidate that falls short loses its new function. */
 static void weigh(pm_matcher *matcher, uint32_t item, void *candidates) {
   pm_candidate *candidate = (pm_candidate *)candidates + item;
-  pm_likeness body = pm_subjects_compare(matcher, candidate->old, candidate->new);
+  pm_likeness body = pm_nodes_compare(matcher, candidate->old, candidate->new);
   double names = pm_names_likeness(matcher, candidate->old, candidate->new);
   candidate->score = body.share + names;
   candidate->confidence = pm_pair_confidence(0, body, names);
@@ -84,7 +86,7 @@ void pm_pair_by_body(pm_matcher *matcher) {
   PM_VECTOR(uint32_t) touched = {0};
   features all;
   PM_EACH (old, matcher->old) {
-    if (!pm_subject_is_unexplained(*old) || !(*old)->samples)
+    if (!pm_node_is_unexplained(*old) || !(*old)->samples)
       continue;
     if (!hits) {
       index = index_new_functions(matcher, arena);
@@ -95,9 +97,9 @@ void pm_pair_by_body(pm_matcher *matcher) {
     for (size_t i = 0; i < all.count; i++) {
       const posting *list = pm_map_get(&index, all.items[i]);
       for (uint32_t j = 0; list && list->count <= FEATURE_POSTING_LIMIT && j < list->count; j++) {
-        if (hits[list->subjects[j]] <= 0)
-          PM_PUSH(arena, touched, list->subjects[j]);
-        hits[list->subjects[j]] += 1.0F / (float)list->count;
+        if (hits[list->nodes[j]] <= 0)
+          PM_PUSH(arena, touched, list->nodes[j]);
+        hits[list->nodes[j]] += 1.0F / (float)list->count;
       }
     }
     pm_shortlist best = {0};

@@ -1,4 +1,6 @@
-/* Votes follow a whole renamed call tree down from one known function, and tell apart instantiations of a
+/* Propagates pairs along the call graph, as BinDiff does. If `main` called `step` where it now calls
+ * `advance`, that is a vote for pairing the two, and their own calls vote in turn until a fixed point. This
+ * follows a whole renamed call tree down from one known function, and tells apart instantiations of a
  * template that nothing in their bodies does. */
 #include "match/align.h"
 #include "match/comparison.h"
@@ -8,20 +10,20 @@
 #include "support/hash.h"
 
 /* A call can also have changed to another function, to a new wrapper, or to one half of a function that was
- * split. Until helpers have been opened, which explains those, the two must be much alike. */
+ * split. Until helpers have been expanded, which explains those, the two must be much alike. */
 static bool makes_partners(const pm_matcher *matcher, const pm_vote *cast, pm_likeness body, double names) {
   if (!cast->old->samples)
     return names >= LIKE_NAMES ||
            (cast->old->shape ? body.share >= BODY_OF_UNSAMPLED : cast->confidence > CALL_OF_UNKNOWN);
   if (names >= LIKE_NAMES)
     return body.share >= BODY_WITH_LIKE_NAMES;
-  bool may_be_helper = !matcher->opened_at || cast->old->is_opened || cast->new->is_opened;
+  bool may_be_helper = !matcher->expanded_at || cast->old->is_expanded || cast->new->is_expanded;
   if (may_be_helper)
     return body.share + names / 2 >= BODY_OF_POSSIBLE_HELPER;
   /* Where the call is beyond doubt, a rename is the likeliest thing to have happened. */
   bool is_sure = cast->confidence >= SURE_CALL;
   return body.share + names / 2 >= (is_sure ? BODY_AT_SURE_CALL : BODY_AT_OTHER_CALL) ||
-         (is_sure && pm_subject_size(cast->old) <= 2);
+         (is_sure && pm_node_size(cast->old) <= 2);
 }
 
 /* For functions of which one has a partner: it was cloned, or merged with another. */
@@ -29,12 +31,12 @@ static bool makes_further_pair(const pm_vote *cast, pm_likeness body, double nam
   if (names >= LIKE_NAMES)
     return body.share >= BODY_OF_CLONE || !cast->old->samples;
   return body.agreements >= FURTHER_PAIR_SITES &&
-         body.share >= (pm_subject_is_unexplained(cast->new) ? BODY_OF_CLONE : BODY_OF_MERGED);
+         body.share >= (pm_node_is_unexplained(cast->new) ? BODY_OF_CLONE : BODY_OF_MERGED);
 }
 
-static bool has_same_path(pm_matcher *matcher, pm_subject *old, pm_subject *new) {
-  return old->name->text && pm_subject_structure(matcher, old)->keys[PM_KEY_PATH] ==
-                                pm_subject_structure(matcher, new)->keys[PM_KEY_PATH];
+static bool has_same_path(pm_matcher *matcher, pm_node *old, pm_node *new) {
+  return old->name->text && pm_node_structure(matcher, old)->keys[PM_KEY_PATH] ==
+                                pm_node_structure(matcher, new)->keys[PM_KEY_PATH];
 }
 
 /* The call now goes to another overload or instantiation, whatever its body. One that passes the call on to
@@ -51,9 +53,9 @@ static bool is_other_overload(pm_matcher *matcher, const pm_vote *cast) {
 
 /* Where one call became a choice between two instantiations, it was aligned with either. The counts say which
  * runs. */
-static pm_subject *likelier_instantiation(pm_matcher *matcher, const pm_vote *cast) {
+static pm_node *likelier_instantiation(pm_matcher *matcher, const pm_vote *cast) {
   if (!cast->old->samples || cast->caller->is_identity || !has_same_path(matcher, cast->old, cast->new) ||
-      !pm_subjects_contradict(matcher, cast->old, cast->new))
+      !pm_nodes_contradict(matcher, cast->old, cast->new))
     return cast->new;
   const pm_shape *caller = cast->caller->new->shape;
   uint32_t own = pm_shape_find(caller, cast->site);
@@ -61,9 +63,9 @@ static pm_subject *likelier_instantiation(pm_matcher *matcher, const pm_vote *ca
     return cast->new;
   for (uint32_t i = own > INSTANTIATION_REACH ? own - INSTANTIATION_REACH : 0;
        i < caller->sites.count && i <= own + INSTANTIATION_REACH; i++) {
-    pm_subject *rival = pm_matcher_new(matcher, caller->sites.items[i].callee);
-    if (rival && (pm_subject_is_free(rival) || rival == cast->old->partner) &&
-        has_same_path(matcher, cast->old, rival) && !pm_subjects_contradict(matcher, cast->old, rival))
+    pm_node *rival = pm_matcher_new(matcher, caller->sites.items[i].callee);
+    if (rival && (pm_node_is_free(rival) || rival == cast->old->partner) &&
+        has_same_path(matcher, cast->old, rival) && !pm_nodes_contradict(matcher, cast->old, rival))
       return rival;
   }
   return cast->new;
@@ -103,7 +105,7 @@ static void judge_vote(pm_matcher *matcher, uint32_t item, void *verdicts) {
   verdict *self = (verdict *)verdicts + item;
   pm_vote *cast = self->cast;
   cast->new = likelier_instantiation(matcher, cast);
-  pm_likeness body = pm_subjects_compare(matcher, cast->old, cast->new);
+  pm_likeness body = pm_nodes_compare(matcher, cast->old, cast->new);
   double names = pm_names_likeness(matcher, cast->old, cast->new);
   double prior =
       (cast->caller->is_identity ? PRIOR_IN_UNCHANGED_CALLER : PRIOR_IN_EDITED_CALLER) * cast->confidence;
@@ -130,30 +132,30 @@ static void count_votes(pm_matcher *matcher, pm_arena *arena, const pm_votes *vo
 
   pm_candidates_accept(matcher, &candidates, 0, how);
   PM_EACH (candidate, further) {
-    pm_subject *old = candidate->old, *new = candidate->new;
+    pm_node *old = candidate->old, *new = candidate->new;
     if ((old->pairs.count || (new->pairs.count && pm_may_be_renamed(matcher, old, new))) &&
         !pm_pair_find(matcher, old, new))
       pm_pair_add(matcher, old, new, how, candidate->confidence);
   }
 }
 
-void pm_pair_by_callers(pm_matcher *matcher, pm_ballot *ballot) {
+void pm_pair_by_callers(pm_matcher *matcher, pm_vote_queue *queue) {
   pm_arena *arena = pm_arena_new();
   do {
     pm_pairs sampled = {0};
-    for (; ballot->heard < matcher->pairs.count; ballot->heard++)
-      if (matcher->pairs.items[ballot->heard]->old->counts)
-        PM_PUSH(arena, sampled, matcher->pairs.items[ballot->heard]);
+    for (; queue->voters < matcher->pairs.count; queue->voters++)
+      if (matcher->pairs.items[queue->voters]->old->counts)
+        PM_PUSH(arena, sampled, matcher->pairs.items[queue->voters]);
     pm_pairs_align(matcher, sampled, false);
     PM_EACH (pair, sampled)
-      pm_pair_vote(matcher, matcher->arena, *pair, &ballot->cast);
-    merge_votes(matcher, arena, &ballot->cast);
-    count_votes(matcher, arena, &ballot->cast);
-    PM_EACH (cast, ballot->cast)
+      pm_pair_vote(matcher, matcher->arena, *pair, &queue->cast);
+    merge_votes(matcher, arena, &queue->cast);
+    count_votes(matcher, arena, &queue->cast);
+    PM_EACH (cast, queue->cast)
       if (is_pending(matcher, cast))
-        PM_PUSH(matcher->arena, ballot->refused, *cast);
-    ballot->cast.count = 0;
+        PM_PUSH(matcher->arena, queue->refused, *cast);
+    queue->cast.count = 0;
     pm_arena_reset(arena);
-  } while (ballot->heard < matcher->pairs.count);
+  } while (queue->voters < matcher->pairs.count);
   pm_arena_free(arena);
 }

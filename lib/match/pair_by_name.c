@@ -1,3 +1,7 @@
+/* Most renames change little of the demangled name: `fmt::v9::write(int)` becomes `fmt::v10::write(long)`.
+ * Each name has keys that leave out more and more of it, and functions are grouped by one key at a time,
+ * which record linkage calls blocking. A group with one function on each side is a pair. In a larger one,
+ * names and bodies are scored. */
 #include "match/align.h"
 #include "match/comparison.h"
 #include "match/pairing.h"
@@ -7,7 +11,7 @@
 #include "support/hash.h"
 
 typedef struct group {
-  pm_subjects old, new;
+  pm_nodes old, new;
 } group;
 
 typedef struct grouping {
@@ -16,36 +20,36 @@ typedef struct grouping {
 } grouping;
 
 /* Old functions come first, so that only groups with one are made. */
-static void add_member(pm_arena *arena, grouping *groups, uint64_t key, pm_subject *subject) {
+static void add_member(pm_arena *arena, grouping *groups, uint64_t key, pm_node *node) {
   group *found = pm_map_get(&groups->by_key, key);
-  if (!found && subject->is_old) {
+  if (!found && node->is_old) {
     found = *pm_map_slot(arena, &groups->by_key, key) = PM_NEW(arena, group, 1);
     PM_PUSH(arena, groups->list, found);
   }
   if (found) {
-    pm_subjects *members = subject->is_old ? &found->old : &found->new;
-    PM_PUSH(arena, *members, subject);
+    pm_nodes *members = node->is_old ? &found->old : &found->new;
+    PM_PUSH(arena, *members, node);
   }
 }
 
 /* Returns false where the bodies are too unlike. Of a function that never ran, the name must do. */
 static bool weigh_bodies(pm_matcher *matcher, const pm_name_rule *chosen, pm_candidate *candidate) {
   bool is_known = candidate->old->samples || candidate->old->shape;
-  pm_likeness body = is_known ? pm_subjects_compare(matcher, candidate->old, candidate->new)
-                              : (pm_likeness){UNKNOWN_BODY, 0};
+  pm_likeness body =
+      is_known ? pm_nodes_compare(matcher, candidate->old, candidate->new) : (pm_likeness){UNKNOWN_BODY, 0};
   candidate->score += body.share / 2;
   if (chosen->prior > 0)
     candidate->confidence = pm_pair_confidence(chosen->prior, body, 0);
   return body.share >= chosen->least_likeness && pm_may_be_renamed(matcher, candidate->old, candidate->new);
 }
 
-static bool is_in_same_file(const pm_subject *old, const pm_subject *new) {
+static bool is_in_same_file(const pm_node *old, const pm_node *new) {
   return old->shape && old->shape->file &&
          !strcmp(pm_shape_file_name(old->shape), pm_shape_file_name(new->shape));
 }
 
-static void shortlist(pm_matcher *matcher, pm_arena *arena, const pm_name_rule *chosen, pm_subject *old,
-                      const pm_subjects *rivals, pm_candidates *candidates) {
+static void shortlist(pm_matcher *matcher, pm_arena *arena, const pm_name_rule *chosen, pm_node *old,
+                      const pm_nodes *rivals, pm_candidates *candidates) {
   pm_shortlist best = {0};
   PM_EACH (new, *rivals) {
     double score =
@@ -60,7 +64,7 @@ static void shortlist(pm_matcher *matcher, pm_arena *arena, const pm_name_rule *
       continue;
     /* A test at run time may have become a template argument. The instantiation that always runs the code
      * behind a test that never held is most like the old function, but is not the one that ran. */
-    if (best.count > 1 && old->samples && pm_subjects_contradict(matcher, old, candidate->new))
+    if (best.count > 1 && old->samples && pm_nodes_contradict(matcher, old, candidate->new))
       candidate->score -= CONTRADICTION_COST;
     PM_PUSH(arena, *candidates, *candidate);
   }
@@ -68,34 +72,34 @@ static void shortlist(pm_matcher *matcher, pm_arena *arena, const pm_name_rule *
 
 static void settle_ties(pm_matcher *matcher, pm_arena *arena, const pm_name_rule *chosen, const group *tied,
                         pm_candidates *candidates) {
-  grouping parts = {0};
+  grouping subgroups = {0};
   pm_siblings all = {0};
   bool is_large = (uint64_t)tied->old.count * tied->new.count > GROUP_LIMIT;
   PM_EACH (old, tied->old)
-    add_member(arena, &parts, is_large ? (*old)->checksum : 0, *old);
+    add_member(arena, &subgroups, is_large ? (*old)->checksum : 0, *old);
   PM_EACH (new, tied->new)
-    add_member(arena, &parts, is_large ? (*new)->checksum : 0, *new);
-  PM_EACH (each, parts.list) {
-    const group *part = *each;
+    add_member(arena, &subgroups, is_large ? (*new)->checksum : 0, *new);
+  PM_EACH (each, subgroups.list) {
+    const group *subgroup = *each;
     /* Where every body changed, the checksums say nothing. */
-    const pm_subjects *rivals = part->new.count ? &part->new : &tied->new;
-    bool is_small = (uint64_t)part->old.count * part->new.count <= GROUP_LIMIT && part->new.count;
-    if (!is_small && !part->new.count && !all.sorted.count)
+    const pm_nodes *rivals = subgroup->new.count ? &subgroup->new : &tied->new;
+    bool is_small = (uint64_t)subgroup->old.count * subgroup->new.count <= GROUP_LIMIT && subgroup->new.count;
+    if (!is_small && !subgroup->new.count && !all.sorted.count)
       all = pm_siblings_index(arena, rivals);
-    pm_siblings own = !is_small && part->new.count ? pm_siblings_index(arena, rivals) : all;
-    PM_EACH (old, part->old) {
+    pm_siblings own = !is_small && subgroup->new.count ? pm_siblings_index(arena, rivals) : all;
+    PM_EACH (old, subgroup->old) {
       if (!is_small && !(*old)->counts && !(*old)->shape)
         continue;
-      pm_subjects near = is_small ? *rivals : pm_siblings_near(arena, &own, *old);
+      pm_nodes near = is_small ? *rivals : pm_siblings_near(arena, &own, *old);
       shortlist(matcher, arena, chosen, *old, &near, candidates);
     }
   }
 }
 
-static void analyse_if_free(pm_matcher *matcher, uint32_t item, void *subjects) {
-  pm_subject *subject = ((pm_subject **)subjects)[item];
-  if (pm_subject_is_free(subject) && subject->name->text)
-    pm_subject_structure(matcher, subject);
+static void analyse_if_free(pm_matcher *matcher, uint32_t item, void *nodes) {
+  pm_node *node = ((pm_node **)nodes)[item];
+  if (pm_node_is_free(node) && node->name->text)
+    pm_node_structure(matcher, node);
 }
 
 void pm_names_analyse_free(pm_matcher *matcher) {
@@ -108,11 +112,11 @@ void pm_pair_by_name(pm_matcher *matcher, pm_name_key key, pm_ties ties) {
   pm_arena *arena = pm_arena_new();
   grouping groups = {0};
   PM_EACH (old, matcher->old)
-    if (pm_subject_is_free(*old) && (*old)->name->text)
-      add_member(arena, &groups, pm_subject_structure(matcher, *old)->keys[key], *old);
+    if (pm_node_is_free(*old) && (*old)->name->text)
+      add_member(arena, &groups, pm_node_structure(matcher, *old)->keys[key], *old);
   PM_EACH (new, matcher->new)
-    if (groups.list.count && pm_subject_is_free(*new))
-      add_member(arena, &groups, pm_subject_structure(matcher, *new)->keys[key], *new);
+    if (groups.list.count && pm_node_is_free(*new))
+      add_member(arena, &groups, pm_node_structure(matcher, *new)->keys[key], *new);
 
   const pm_name_rule *chosen = &NAME_RULES[key];
   pm_candidates candidates = {0};

@@ -7,13 +7,12 @@
 #include "support/hash.h"
 
 typedef struct reach {
-  pm_subject *items[REACH_LIMIT];
+  pm_node *items[REACH_LIMIT];
   size_t count;
 } reach;
 
-static void add_callee(reach *found, pm_subject *callee) {
-  if (!pm_subject_is_unexplained(callee) || (callee->is_old && !callee->samples) ||
-      found->count == REACH_LIMIT)
+static void add_callee(reach *found, pm_node *callee) {
+  if (!pm_node_is_unexplained(callee) || (callee->is_old && !callee->samples) || found->count == REACH_LIMIT)
     return;
   for (size_t i = 0; i < found->count; i++)
     if (found->items[i] == callee)
@@ -21,7 +20,7 @@ static void add_callee(reach *found, pm_subject *callee) {
   found->items[found->count++] = callee;
 }
 
-static void add_callees(const pm_matcher *matcher, reach *found, const pm_subject *caller) {
+static void add_callees(const pm_matcher *matcher, reach *found, const pm_node *caller) {
   if (caller->is_old)
     PM_EACH (record, caller->counts->records)
       PM_EACH (target, record->targets)
@@ -31,7 +30,7 @@ static void add_callees(const pm_matcher *matcher, reach *found, const pm_subjec
       add_callee(found, pm_matcher_new(matcher, site->callee));
 }
 
-static reach find_reach(const pm_matcher *matcher, const pm_subject *caller) {
+static reach find_reach(const pm_matcher *matcher, const pm_node *caller) {
   reach found = {0};
   add_callees(matcher, &found, caller);
   for (size_t depth = 1, next = 0; depth < REACH_DEPTH; depth++)
@@ -40,24 +39,24 @@ static reach find_reach(const pm_matcher *matcher, const pm_subject *caller) {
   return found;
 }
 
-static void propose(pm_matcher *matcher, pm_arena *arena, pm_subject *old, const reach *rivals, pm_map *seen,
+static void propose(pm_matcher *matcher, pm_arena *arena, pm_node *old, const reach *rivals, pm_map *seen,
                     pm_candidates *candidates) {
   pm_shortlist best = {0};
   for (size_t i = 0; i < rivals->count; i++) {
-    pm_subject *new = rivals->items[i];
-    double a = pm_subject_size(old), b = pm_subject_size(new);
+    pm_node *new = rivals->items[i];
+    double a = pm_node_size(old), b = pm_node_size(new);
     pm_shortlist_offer(
         &best,
         (pm_candidate){old, new, pm_names_likeness(matcher, old, new) + PM_MIN(a, b) / (2 * PM_MAX(a, b) + 1),
                        0});
   }
   for (size_t i = 0; i < best.count; i++) {
-    pm_subject *new = best.items[i].new;
+    pm_node *new = best.items[i].new;
     void **slot = pm_map_slot(arena, seen, pm_hash_add(old->name->guid, new->name->guid));
     if (*slot)
       continue;
     *slot = new;
-    pm_likeness body = pm_subjects_compare(matcher, old, new);
+    pm_likeness body = pm_nodes_compare(matcher, old, new);
     double names = pm_names_likeness(matcher, old, new), score = body.share + names;
     if (score >= REACH_SCORE && pm_may_be_renamed(matcher, old, new) && body.share >= REACH_BODY &&
         body.agreements >= REACH_SITES)

@@ -12,8 +12,8 @@
 
 static void pair_as_dictated(pm_matcher *matcher) {
   PM_EACH (rename, matcher->options->renames) {
-    pm_subject *old = pm_matcher_old(matcher, rename->old_name),
-               *new = pm_matcher_new(matcher, rename->new_name);
+    pm_node *old = pm_matcher_old(matcher, rename->old_name),
+            *new = pm_matcher_new(matcher, rename->new_name);
     if (old && new && !pm_pair_find(matcher, old, new))
       pm_pair_add(matcher, old, new, "named in the rename file", 1);
     if (old && !old->is_settled)
@@ -24,18 +24,18 @@ static void pair_as_dictated(pm_matcher *matcher) {
 static void pair_equal_names(pm_matcher *matcher) {
   /* In link order, which keeps a module's functions together for all later steps. */
   PM_EACH (function, matcher->program->functions) {
-    pm_subject *old = pm_matcher_old(matcher, (*function)->name),
-               *new = pm_matcher_new(matcher, (*function)->name);
+    pm_node *old = pm_matcher_old(matcher, (*function)->name),
+            *new = pm_matcher_new(matcher, (*function)->name);
     if (old && !new)
       old->is_settled = true;
-    else if (pm_subject_is_free(old) && pm_subject_is_free(new) && !pm_may_be_renumbered(matcher, old, new))
+    else if (pm_node_is_free(old) && pm_node_is_free(new) && !pm_may_be_renumbered(matcher, old, new))
       pm_pair_add(matcher, old, new, "same name", 1);
   }
 }
 
 /* The function that a clone such as `f.resume`, `f.cold.1` or `f.llvm.7` was made from, in the new program.
  */
-static pm_subject *find_original(pm_matcher *matcher, const pm_name *clone) {
+static pm_node *find_original(pm_matcher *matcher, const pm_name *clone) {
   size_t length = clone->text ? pm_name_length_before_clone(clone->text, clone->length) : 0;
   if (length == clone->length)
     return NULL;
@@ -46,8 +46,8 @@ static pm_subject *find_original(pm_matcher *matcher, const pm_name *clone) {
 /* LLVM makes most clones after it has read the profile, so their samples belong to the original. */
 static void pair_clones(pm_matcher *matcher) {
   PM_EACH (old, matcher->old) {
-    pm_subject *original =
-        pm_subject_is_free(*old) && (*old)->samples ? find_original(matcher, (*old)->name) : NULL;
+    pm_node *original =
+        pm_node_is_free(*old) && (*old)->samples ? find_original(matcher, (*old)->name) : NULL;
     if (original)
       pm_pair_add(matcher, *old, original, "a clone of it", 1);
   }
@@ -81,7 +81,7 @@ static void keep_only_unchanged(pm_matcher *matcher) {
   uint32_t kept = 0;
   PM_EACH (each, matcher->pairs) {
     pm_pair *pair = *each;
-    pm_subject *old = pair->old, *new = pair->new;
+    pm_node *old = pair->old, *new = pair->new;
     old->pairs.count = new->pairs.count = 0;
     old->partner = new->partner = NULL;
     matcher->new_names[old->name->index] = NULL;
@@ -89,7 +89,7 @@ static void keep_only_unchanged(pm_matcher *matcher) {
       matcher->pairs.items[kept++] = pair;
   }
   matcher->pairs.count = kept;
-  matcher->pairs_by_subjects = (pm_map){0};
+  matcher->pairs_by_nodes = (pm_map){0};
   PM_EACH (each, matcher->pairs) {
     pm_pair *pair = *each;
     pair->old->partner = pair->new;
@@ -100,12 +100,12 @@ static void keep_only_unchanged(pm_matcher *matcher) {
   }
 }
 
-static void mark_opened(const pm_parts *parts) {
-  for (uint32_t i = 1; i < parts->count; i++)
-    parts->items[i].function->is_opened |= parts->items[i].is_explained;
+static void mark_expanded(const pm_inline_frames *frames) {
+  for (uint32_t i = 1; i < frames->count; i++)
+    frames->items[i].function->is_expanded |= frames->items[i].is_explained;
 }
 
-/* Whether a function that the pair calls or has opened has found a partner since the pair was aligned. */
+/* Whether a function that the pair calls or has expanded has found a partner since the pair was aligned. */
 static bool is_outdated(const pm_pair *pair) {
   PM_EACH (callee, pair->free_callees)
     if ((*callee)->pairs.count)
@@ -113,57 +113,57 @@ static bool is_outdated(const pm_pair *pair) {
   return false;
 }
 
-/* Helpers are opened once it is known which calls only one side makes. What they call can pair further
+/* Helpers are expanded once it is known which calls only one side makes. What they call can pair further
  * functions, whose callers are then aligned once more. */
-static void open_helpers(pm_matcher *matcher, pm_ballot *ballot) {
-  for (int round = 0; round < EXPANSION_ROUNDS && matcher->opened_at < matcher->pairs.count; round++) {
-    uint32_t seen = matcher->opened_at;
-    matcher->opened_at = matcher->pairs.count;
-    /* What is opened, and what is not, changes how a refused vote looks. */
-    PM_EACH (vote, ballot->refused)
-      PM_PUSH(matcher->arena, ballot->cast, *vote);
-    ballot->refused.count = 0;
+static void expand_helpers(pm_matcher *matcher, pm_vote_queue *queue) {
+  for (int round = 0; round < EXPANSION_ROUNDS && matcher->expanded_at < matcher->pairs.count; round++) {
+    uint32_t seen = matcher->expanded_at;
+    matcher->expanded_at = matcher->pairs.count;
+    /* What is expanded, and what is not, changes how a refused vote looks. */
+    PM_EACH (vote, queue->refused)
+      PM_PUSH(matcher->arena, queue->cast, *vote);
+    queue->refused.count = 0;
     pm_pairs loose = {0};
-    for (uint32_t i = 0; i < matcher->opened_at; i++)
+    for (uint32_t i = 0; i < matcher->expanded_at; i++)
       if (matcher->pairs.items[i]->has_loose_ends && (i >= seen || is_outdated(matcher->pairs.items[i])))
         PM_PUSH(matcher->arena, loose, matcher->pairs.items[i]);
     pm_pairs_align(matcher, loose, true);
     PM_EACH (pair, loose) {
-      mark_opened(&(*pair)->old_parts);
-      mark_opened(&(*pair)->new_parts);
-      pm_pair_vote(matcher, matcher->arena, *pair, &ballot->cast);
+      mark_expanded(&(*pair)->old_frames);
+      mark_expanded(&(*pair)->new_frames);
+      pm_pair_vote(matcher, matcher->arena, *pair, &queue->cast);
     }
-    pm_pair_by_callers(matcher, ballot);
+    pm_pair_by_callers(matcher, queue);
   }
 }
 
 bool pm_matcher_pair(pm_matcher *matcher) {
-  pm_ballot ballot = {0};
+  pm_vote_queue queue = {0};
   pair_as_dictated(matcher);
   pair_equal_names(matcher);
   pm_names_analyse_free(matcher);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_NONE_IF_STEADY);
   pm_pair_by_name(matcher, PM_KEY_WHOLE, PM_TIES_OF_NUMBERED);
   pair_clones(matcher);
-  pm_pair_by_callers(matcher, &ballot);
+  pm_pair_by_callers(matcher, &queue);
   for (pm_name_key key = 0; key < PM_KEY_COUNT; key++) {
     pm_pair_by_name(matcher, key, PM_TIES_NONE);
-    pm_pair_by_callers(matcher, &ballot);
+    pm_pair_by_callers(matcher, &queue);
     pm_pair_by_name(matcher, key, PM_TIES_ALL);
-    pm_pair_by_callers(matcher, &ballot);
+    pm_pair_by_callers(matcher, &queue);
   }
   pair_clones(matcher); /* Of functions that were renamed. */
-  pm_pair_by_callers(matcher, &ballot);
-  open_helpers(matcher, &ballot);
+  pm_pair_by_callers(matcher, &queue);
+  expand_helpers(matcher, &queue);
   void (*const guesses[])(pm_matcher *) = {pm_pair_by_halves, pm_pair_by_reach, pm_pair_by_body,
                                            pm_pair_by_reach};
   for (size_t i = 0; i < PM_LENGTH(guesses); i++) {
     guesses[i](matcher);
-    pm_pair_by_callers(matcher, &ballot);
+    pm_pair_by_callers(matcher, &queue);
   }
-  open_helpers(matcher, &ballot);
+  expand_helpers(matcher, &queue);
   pm_pair_by_halves(matcher);
-  pm_pair_by_callers(matcher, &ballot);
+  pm_pair_by_callers(matcher, &queue);
   bool is_own = is_related(matcher);
   if (!is_own)
     keep_only_unchanged(matcher);

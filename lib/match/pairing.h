@@ -32,20 +32,20 @@ void pm_pair_by_body(pm_matcher *matcher);
 /* Between what a pair left unmatched and the functions that are called beside it. */
 void pm_pair_by_halves(pm_matcher *matcher);
 
-/* A zeroed ballot is empty. */
-typedef struct pm_ballot {
-  uint32_t heard; /* The pairs before this one have voted. */
-  pm_votes cast;  /* Not yet counted. */
+/* A zeroed queue is empty. */
+typedef struct pm_vote_queue {
+  uint32_t voters; /* The pairs before this one have voted. */
+  pm_votes cast;   /* Not yet counted. */
   pm_votes refused;
-} pm_ballot;
+} pm_vote_queue;
 
 /* Aligns the pairs that are new, and pairs the callees of matching calls, until nothing new turns up. A
  * function that has a partner can gain further pairs here. */
-void pm_pair_by_callers(pm_matcher *matcher, pm_ballot *ballot);
+void pm_pair_by_callers(pm_matcher *matcher, pm_vote_queue *queue);
 
 /* A possible pair, and how good it looks. */
 typedef struct pm_candidate {
-  pm_subject *old, *new;
+  pm_node *old, *new;
   double score;
   float confidence;
 } pm_candidate;
@@ -65,14 +65,14 @@ void pm_shortlist_offer(pm_shortlist *list, pm_candidate candidate);
 void pm_candidates_accept(pm_matcher *matcher, pm_candidates *candidates, double least_lead, const char *how);
 
 /* From 0 to 1: mostly the base names, then scopes, template arguments and parameters. */
-double pm_names_likeness(pm_matcher *matcher, pm_subject *old, pm_subject *new);
+double pm_names_likeness(pm_matcher *matcher, pm_node *old, pm_node *new);
 
 /* A function whose name lives on was not renamed, and nothing was renamed to a name that was there before.
  * Only names that a compiler or a generator numbers change hands. */
-bool pm_may_be_renamed(pm_matcher *matcher, pm_subject *old, pm_subject *new);
+bool pm_may_be_renamed(pm_matcher *matcher, pm_node *old, pm_node *new);
 
 /* Whether two functions of one name differ so that the name may have passed to another function. */
-bool pm_may_be_renumbered(pm_matcher *matcher, pm_subject *old, pm_subject *new);
+bool pm_may_be_renumbered(pm_matcher *matcher, pm_node *old, pm_node *new);
 
 /* The chance that two functions are one. `prior` is that chance before their bodies and names are compared.
  */

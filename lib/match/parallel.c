@@ -1,3 +1,5 @@
+/* A parallel for-loop over the matcher's items. Each thread has arenas of its own, and results are stored by
+ * item, so any number of threads gives the same bytes. */
 #include "match/parallel.h"
 
 #include "support/threads.h"

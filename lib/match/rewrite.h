@@ -1,7 +1,7 @@
-/* Carries every context of the old profile through the pairs' links. */
+/* Carries every context of the old profile through the pairs' mappings. */
 #pragma once
 
 #include "match/matcher.h"
 
-/* Adds to `mended`, to each old function's kept samples, and to the flow-sensitive counts of `findings`. */
-void pm_matcher_rewrite(pm_matcher *matcher, pm_profile *mended, pm_findings *findings);
+/* Adds to `mended`, and to each old function's kept samples. */
+void pm_matcher_rewrite(pm_matcher *matcher, pm_profile *mended);

@@ -1,3 +1,5 @@
+/* Without the old code, a match rests on little. Flow conservation refutes some: a block cannot run 1,000
+ * times if its predecessors ran 10 times in all, and its successors do not bear the count out either. */
 #include "match/sanity.h"
 
 #include "match/tuning.h"

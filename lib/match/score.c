@@ -1,3 +1,7 @@
+/* The substitution score of the alignment. Each observation adds its log-odds from tuning.h, as in a naive
+ * Bayes classifier. Two calls of the same rare function in the same column score high, and a call never
+ * matches a block's probe. Without the old code, the evidence is whether the old counts would conserve flow
+ * in the new one. */
 #include "match/score.h"
 
 #include <math.h>
@@ -40,7 +44,7 @@ static int score_callees(const pm_item *old, const pm_item *new) {
     return SAME_CALLEE + weight;
   if (old->callee_base && old->callee_base == new->callee_base)
     return SAME_CALLEE_BASE + weight / 2;
-  bool old_is_free = pm_subject_is_free(old->callee), new_is_free = pm_subject_is_free(new->callee);
+  bool old_is_free = pm_node_is_free(old->callee), new_is_free = pm_node_is_free(new->callee);
   return old_is_free && new_is_free   ? 0
          : old_is_free || new_is_free ? OTHER_CALLEE_WITHOUT_PARTNER
                                       : OTHER_CALLEE;
@@ -163,7 +167,7 @@ static int score_flow(const pm_scorer *scorer, uint32_t old_index, uint32_t new_
 }
 
 static bool is_helper_entry(const pm_item *item) {
-  return item->part && item->site.location.offset == 1;
+  return item->frame && item->site.location.offset == 1;
 }
 
 int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
@@ -171,7 +175,7 @@ int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index) {
   if (old->is_taken || new->is_taken)
     return PM_SCORE_NEVER;
   int score = 0;
-  if (scorer->has_same_checksum && !old->part && !new->part &&
+  if (scorer->has_same_checksum && !old->frame && !new->frame &&
       pm_location_equal(old->site.location, new->site.location))
     score += SAME_ID_AND_CHECKSUM;
   if (!old->is_present || !new->is_present) {

@@ -1,7 +1,7 @@
 /* How well an old item fits a new one. Scores are rough log-odds in tenths: positive speaks for the match. */
 #pragma once
 
-#include "match/listing.h"
+#include "match/sequence.h"
 
 enum {
   PM_SCORE_NEVER = -1000,
@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct pm_scorer {
-  const pm_listing *old, *new;
+  const pm_sequence *old, *new;
   bool has_probes, has_targets;
   bool has_same_checksum;
   const uint32_t *old_to_new; /* An earlier alignment, which lets neighbours vouch for a match; or NULL. */
@@ -17,7 +17,7 @@ typedef struct pm_scorer {
 
 int pm_score(const pm_scorer *scorer, uint32_t old_index, uint32_t new_index);
 
-/* Equal for items that look the same in every respect that both listings know; 0 for a featureless one. */
+/* Equal for items that look the same in every respect that both sequences know; 0 for a featureless one. */
 uint64_t pm_item_signature(const pm_item *item, bool uses_code);
 
 /* Whether two counts could be measurements of the same thing. */

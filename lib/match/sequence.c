@@ -1,165 +1,200 @@
-/* Global sequence alignment with affine gaps, inside a band.
- *
- * An edit costs much to open and little to extend, so unchanged runs stay together. A backward pass finds the
- * best score from each cell to the end, which gives the alignment. A forward pass then gives, for every cell,
- * the best score of any alignment through it. How far the best rival falls short is a match's margin: it
- * tells a block that can only be here from one of three that look alike. Neither direction is favoured. */
+/* Alignment needs a function as a flat list. This merges the sites of its shape with the records of its
+ * profile, in the order of their locations. A shape with probes 1, 2 and 5 and a count on probe 3 gives five
+ * items, of which the fourth is absent. A helper that is expanded is listed after its call, as an inliner
+ * would place it. */
 #include "match/sequence.h"
 
 #include "match/tuning.h"
+#include "support/hash.h"
 
-#include <limits.h>
-#include <string.h>
+typedef struct builder {
+  pm_matcher *matcher;
+  pm_arena *arena;
+  pm_sequence sequence;
+  const pm_expansion *expansion;
+  PM_VECTOR(pm_edge) edges;
+  size_t allowance; /* The sites that expanding calls may still add. */
+} builder;
 
-enum { UNREACHABLE = INT_MIN / 4 };
-
-/* Best scores, by whether the neighbouring step is a match or a gap. */
-typedef struct best {
-  int by_match, by_gap;
-} best;
-
-typedef struct cell {
-  best onward;
-  int score;
-} cell;
-
-typedef struct table {
-  const pm_scorer *scorer;
-  const pm_span *band;
-  uint32_t old_count, new_count;
-  int gap_open;
-  cell **rows; /* Each starts at its span's first column. */
-} table;
-
-static const best unreachable = {UNREACHABLE, UNREACHABLE};
-
-static inline best onward(const table *self, uint32_t row, uint32_t column) {
-  if (row > self->old_count || column < self->band[row].first || column > self->band[row].last)
-    return unreachable;
-  return self->rows[row][column - self->band[row].first].onward;
-}
-
-static int score_at(const table *self, uint32_t row, uint32_t column) {
-  return self->rows[row][column - self->band[row].first].score;
-}
-
-/* Edits are mostly whole blocks, so a gap should not end between a block and its calls. */
-static inline int resume_cost(const table *self, uint32_t row, uint32_t column) {
-  if (row >= self->old_count || column >= self->new_count)
-    return 0;
-  uint32_t old = self->scorer->old->items.items[row].site.leader,
-           new = self->scorer->new->items.items[column].site.leader;
-  return old < row || new < column ? SPLIT_BLOCK : 0;
-}
-
-static void fill_backward(table *self) {
-  for (uint32_t row = self->old_count + 1; row--;)
-    for (uint32_t column = self->band[row].last + 1; column-- > self->band[row].first;) {
-      cell *here = &self->rows[row][column - self->band[row].first];
-      bool can_match = row < self->old_count && column < self->new_count;
-      here->score = can_match ? pm_score(self->scorer, row, column) : PM_SCORE_NEVER;
-      int match = here->score == PM_SCORE_NEVER ? UNREACHABLE
-                                                : here->score + onward(self, row + 1, column + 1).by_match;
-      int down = onward(self, row + 1, column).by_gap, right = onward(self, row, column + 1).by_gap;
-      int gap = PM_MAX(down, right);
-      if (row < self->old_count || column < self->new_count)
-        here->onward = (best){PM_MAX(match, gap - self->gap_open),
-                              PM_MAX(match - resume_cost(self, row, column), gap - GAP_EXTEND)};
-    }
-}
-
-static void trace(const table *self, pm_alignment *alignment) {
-  bool in_gap = false;
-  for (uint32_t row = 0, column = 0; row < self->old_count && column < self->new_count;) {
-    best here = onward(self, row, column);
-    int score = score_at(self, row, column);
-    in_gap = score == PM_SCORE_NEVER ||
-             score + onward(self, row + 1, column + 1).by_match !=
-                 (in_gap ? here.by_gap + resume_cost(self, row, column) : here.by_match);
-    if (!in_gap)
-      pm_alignment_set(alignment, row++, column++, (pm_choice){score, INT_MAX});
-    else if (onward(self, row + 1, column).by_gap >= onward(self, row, column + 1).by_gap)
-      row++;
-    else
-      column++;
+static void fill_hole(builder *self, uint32_t frame, uint32_t from, pm_location to) {
+  uint32_t limit = self->matcher->profile->kind.has_probes ? PROBE_HOLE_LIMIT : LINE_HOLE_LIMIT;
+  uint32_t end = to.offset + (to.discriminator != 0);
+  for (uint32_t offset = end - from > limit ? end - limit : from; from < end && offset < end; offset++) {
+    pm_site site = {.location = {offset, 0}, .kind = PM_SITE_UNKNOWN, .leader = PM_NO_SITE};
+    PM_PUSH(self->arena, self->sequence.items, (pm_item){.site = site, .frame = frame});
   }
 }
 
-/* Whether matching the old item at `row` instead would give the new item much the same count. */
-static bool is_harmless(const table *self, uint32_t row, uint32_t chosen) {
-  const pm_item *a = &self->scorer->old->items.items[row], *b = &self->scorer->old->items.items[chosen];
-  return row == chosen || (a->has_count && b->has_count && pm_counts_agree(a->count, b->count));
+static void describe_callee(builder *self, pm_item *item, bool is_old) {
+  const pm_name *name = item->site.callee;
+  item->callee = is_old ? pm_matcher_old(self->matcher, name) : pm_matcher_new(self->matcher, name);
+  item->callee_key = (is_old ? pm_matcher_new_name(self->matcher, name) : name)->guid;
+  /* A name that both programs have, unpaired, is a lambda that may have been renumbered. */
+  if (is_old && pm_node_is_free(item->callee))
+    item->callee_key = ~name->guid;
+  if (item->callee && name->text)
+    item->callee_base = pm_node_structure(self->matcher, item->callee)->keys[PM_KEY_BASE];
 }
 
-static int into_gap(const table *self, best from) {
-  return PM_MAX(from.by_match - self->gap_open, from.by_gap - GAP_EXTEND);
+static pm_item make_item(builder *self, const pm_node *function, const pm_site *site,
+                         const pm_record *record) {
+  pm_item item = {.is_present = true, .has_count = record, .record = record};
+  if (site) {
+    item.site = *site;
+    item.has_code = function->shape && function->shape->file;
+  } else if (record) {
+    item.site = (pm_site){.location = record->location, .kind = PM_SITE_UNKNOWN, .leader = PM_NO_SITE};
+  }
+  if (record && record->targets.count && !item.site.callee && item.site.kind != PM_SITE_INDIRECT_CALL) {
+    item.is_guessed = true;
+    item.site.kind = record->targets.count > 1 ? PM_SITE_INDIRECT_CALL : PM_SITE_DIRECT_CALL;
+    item.site.callee = record->targets.count > 1 ? NULL : record->targets.items[0].name;
+  }
+  if (item.site.callee)
+    describe_callee(self, &item, function->is_old);
+  return item;
 }
 
-static int through_match(const table *self, best from, uint32_t row, uint32_t column) {
-  return PM_MAX(from.by_match, from.by_gap - resume_cost(self, row, column)) + score_at(self, row, column);
+uint64_t pm_frame_key(const pm_inline_frames *frames, pm_inline_frame frame) {
+  uint64_t key = pm_hash_add((uintptr_t)frame.function, pm_location_key(frame.site));
+  return frame.parent ? pm_hash_add(key, pm_frame_key(frames, frames->items[frame.parent])) : key;
 }
 
-static void weigh_rivals(pm_arena *arena, const table *self, pm_alignment *alignment) {
-  int total = onward(self, 0, 0).by_match;
-  best *above = PM_NEW(arena, best, self->new_count + 1), *current = PM_NEW(arena, best, self->new_count + 1);
-  for (uint32_t row = 0; row <= self->old_count; row++) {
-    pm_span span = self->band[row], span_above = row ? self->band[row - 1] : (pm_span){1, 0};
-    for (uint32_t column = span.first; column <= span.last; column++) {
-      best here = row || column ? unreachable : (best){0, UNREACHABLE};
-      if (column > span_above.first && column - 1 <= span_above.last)
-        here.by_match = through_match(self, above[column - 1], row - 1, column - 1);
-      if (column >= span_above.first && column <= span_above.last)
-        here.by_gap = into_gap(self, above[column]);
-      if (column > span.first)
-        here.by_gap = PM_MAX(here.by_gap, into_gap(self, current[column - 1]));
-      current[column] = here;
+static pm_inline_frame frame_of(const pm_item *call) {
+  return (pm_inline_frame){.function = call->callee, .parent = call->frame, .site = call->site.location};
+}
 
-      uint32_t chosen = column < self->new_count ? alignment->new_to_old[column] : PM_NO_SITE;
-      if (chosen == PM_NO_SITE)
-        continue;
-      int rival = into_gap(self, here) + onward(self, row, column + 1).by_gap;
-      if (row < self->old_count && !is_harmless(self, row, chosen)) {
-        int through = through_match(self, here, row, column) + onward(self, row + 1, column + 1).by_match;
-        rival = PM_MAX(rival, through);
-      }
-      alignment->choices[chosen].margin = PM_MIN(alignment->choices[chosen].margin, total - rival);
-    }
-    best *swapped = above;
-    above = current;
-    current = swapped;
+static bool should_expand(const builder *self, const pm_item *call) {
+  const pm_node *callee = call->callee;
+  if (!callee)
+    return false;
+  uint32_t size = pm_node_size(callee);
+  if (!size || size > self->allowance || callee->is_settled)
+    return false;
+  /* A function with a partner can have been written out by hand, but hardly with what it calls. */
+  const pm_inline_frame *frames = self->sequence.frames.items;
+  if (callee->pairs.count && (call->frame || size > self->expansion->loose_sites * 2 ||
+                              pm_map_get(&self->expansion->other->calls, call->callee_key)))
+    return false;
+  if ((call->frame && frames[call->frame].function->pairs.count) ||
+      pm_map_get(&self->expansion->rejected, pm_frame_key(&self->sequence.frames, frame_of(call))))
+    return false;
+  unsigned depth = 0;
+  for (uint32_t frame = call->frame;; frame = frames[frame].parent) {
+    if (frames[frame].function == callee || ++depth > PM_EXPANSION_DEPTH_LIMIT)
+      return false;
+    if (!frame)
+      return !callee->is_old || (callee->samples && call->count > 0);
   }
 }
 
-static uint32_t *unmatched(pm_arena *arena, uint32_t count) {
-  return memset(PM_NEW(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
+static void list_frame(builder *self, pm_inline_frame frame, double scale);
+
+static void add_item(builder *self, pm_item item) {
+  item.is_expanded = should_expand(self, &item);
+  PM_PUSH(self->arena, self->sequence.items, item);
+  self->sequence.present_count++;
+  if (item.callee && item.is_expanded) {
+    self->allowance -= pm_node_size(item.callee);
+    list_frame(self, frame_of(&item), item.callee->entries ? item.count / (double)item.callee->entries : 0);
+  }
 }
 
-pm_alignment pm_sequence_align(pm_arena *arena, const pm_scorer *scorer, const pm_span *band,
-                               bool wants_margins) {
-  table self = {scorer,
-                band,
-                scorer->old->items.count,
-                scorer->new->items.count,
-                scorer->has_probes ? PROBE_GAP_OPEN : LINE_GAP_OPEN,
-                NULL};
-  self.rows = PM_NEW(arena, cell *, self.old_count + 1);
-  for (uint32_t row = 0; row <= self.old_count; row++)
-    self.rows[row] = PM_NEW(arena, cell, band[row].last - band[row].first + 1);
-  pm_alignment alignment = {unmatched(arena, self.old_count), unmatched(arena, self.new_count),
-                            PM_NEW(arena, pm_choice, self.old_count)};
-  fill_backward(&self);
-  trace(&self, &alignment);
-  if (wants_margins)
-    weigh_rivals(arena, &self, &alignment);
-  return alignment;
+/* Turns the shape's indices into the sequence's. */
+static void add_structure(builder *self, const pm_shape *shape, const uint32_t *places) {
+  for (uint32_t i = 0; i < shape->sites.count; i++) {
+    uint32_t leader = shape->sites.items[i].leader;
+    self->sequence.items.items[places[i]].site.leader = leader == PM_NO_SITE ? leader : places[leader];
+  }
+  PM_EACH (edge, shape->edges)
+    PM_PUSH(self->arena, self->edges, (pm_edge){places[edge->from], places[edge->to]});
 }
 
-void pm_alignment_set(pm_alignment *alignment, uint32_t old_index, uint32_t new_index, pm_choice choice) {
-  if (alignment->old_to_new[old_index] != PM_NO_SITE)
-    alignment->new_to_old[alignment->old_to_new[old_index]] = PM_NO_SITE;
-  if (alignment->new_to_old[new_index] != PM_NO_SITE)
-    alignment->old_to_new[alignment->new_to_old[new_index]] = PM_NO_SITE;
-  alignment->old_to_new[old_index] = new_index;
-  alignment->new_to_old[new_index] = old_index;
-  alignment->choices[old_index] = choice;
+/* Merges the sites of the shape with the records of the profile. */
+static void list_frame(builder *self, pm_inline_frame frame, double scale) {
+  static const pm_shape no_shape;
+  static const pm_context no_counts;
+  const pm_shape *shape = frame.function->shape ? frame.function->shape : &no_shape;
+  const pm_records *records = &(frame.function->counts ? frame.function->counts : &no_counts)->records;
+  uint32_t index = self->sequence.frames.count, *places = PM_NEW(self->arena, uint32_t, shape->sites.count);
+  PM_PUSH(self->arena, self->sequence.frames, frame);
+
+  uint32_t next_offset = self->matcher->profile->kind.has_probes;
+  pm_site before = {0};
+  for (uint32_t i = 0, j = 0; i < shape->sites.count || j < records->count;) {
+    const pm_site *site = i < shape->sites.count ? &shape->sites.items[i] : NULL;
+    const pm_record *record = j < records->count ? &records->items[j] : NULL;
+    if (record && record->location.offset == frame.function->lineless_offset) {
+      j++;
+      continue;
+    }
+    int order = site && record
+                    ? PM_COMPARE(pm_location_key(site->location), pm_location_key(record->location))
+                : site ? -1
+                       : 1;
+    pm_item item = make_item(self, frame.function, order <= 0 ? site : NULL, order >= 0 ? record : NULL);
+    item.frame = index;
+    item.count = item.record ? (double)item.record->count * scale : 0;
+    fill_hole(self, index, next_offset, item.site.location);
+    next_offset = item.site.location.offset + 1;
+    if (order <= 0) {
+      item.line_step = (int32_t)((uint32_t)item.site.line - (uint32_t)before.line);
+      item.column_step = item.site.column - before.column;
+      before = item.site;
+      places[i++] = self->sequence.items.count;
+    }
+    j += order >= 0;
+    add_item(self, item);
+  }
+  add_structure(self, shape, places);
+}
+
+static void add_neighbour(pm_arena *arena, pm_neighbours *neighbours, uint32_t index, uint32_t total) {
+  if (!neighbours->items)
+    neighbours->items = PM_NEW(arena, uint32_t, total);
+  neighbours->items[neighbours->count++] = index;
+}
+
+static void connect_items(builder *self) {
+  pm_item *items = self->sequence.items.items;
+  pm_edge *degrees = PM_NEW(self->arena, pm_edge, self->sequence.items.count);
+  PM_EACH (edge, self->edges) {
+    degrees[edge->from].from++;
+    degrees[edge->to].to++;
+  }
+  PM_EACH (edge, self->edges) {
+    add_neighbour(self->arena, &items[edge->from].successors, edge->to, degrees[edge->from].from);
+    add_neighbour(self->arena, &items[edge->to].predecessors, edge->from, degrees[edge->to].to);
+    items[edge->from].successor_steps += (uint32_t)pm_hash_add(0, edge->to - edge->from);
+  }
+}
+
+static void weigh_callees(builder *self) {
+
+  PM_EACH (item, self->sequence.items)
+    if (item->callee_key) {
+      void **slot = pm_map_slot(self->arena, &self->sequence.calls, item->callee_key);
+      if (!*slot)
+        *slot = PM_NEW(self->arena, uint32_t, 1);
+      ++*(uint32_t *)*slot;
+    }
+  PM_EACH (item, self->sequence.items)
+    if (item->callee_key) {
+      uint32_t count = *(uint32_t *)pm_map_get(&self->sequence.calls, item->callee_key);
+      item->callee_weight = count == 1 ? 3 : count <= 3 ? 2 : count <= 10;
+    }
+}
+
+pm_sequence pm_sequence_make(pm_matcher *matcher, pm_node *function, const pm_expansion *expansion) {
+  builder self = {.matcher = matcher, .arena = matcher->scratch, .expansion = expansion};
+  if (expansion)
+    self.allowance =
+        EXPANSION_GROWTH * (size_t)PM_MAX(pm_node_size(function), expansion->other->present_count) +
+        EXPANSION_ALLOWANCE;
+  self.sequence.has_code = function->shape && function->shape->file;
+  PM_RESERVE(self.arena, self.sequence.items, pm_node_size(function) + pm_node_size(function) / 4);
+  list_frame(&self, (pm_inline_frame){.function = function}, 1);
+  connect_items(&self);
+  weigh_callees(&self);
+  return self.sequence;
 }

@@ -4,15 +4,15 @@
 #include "match/matcher.h"
 
 typedef struct pm_siblings {
-  pm_subjects sorted; /* By their tokens. */
-  pm_map by_gram;     /* The functions that have each pair of neighbouring tokens. */
+  pm_nodes sorted; /* By their tokens. */
+  pm_map by_gram;  /* The functions that have each pair of neighbouring tokens. */
 } pm_siblings;
 
 /* The functions' names must have been analysed. */
-pm_siblings pm_siblings_index(pm_arena *arena, const pm_subjects *functions);
+pm_siblings pm_siblings_index(pm_arena *arena, const pm_nodes *functions);
 
 /* Lists those that start most like the name, or share its rarest tokens. */
-pm_subjects pm_siblings_near(pm_arena *arena, const pm_siblings *siblings, const pm_subject *function);
+pm_nodes pm_siblings_near(pm_arena *arena, const pm_siblings *siblings, const pm_node *function);
 
 /* The share of the first name's tokens that the second starts with. */
-double pm_names_common_start(const pm_subject *first, const pm_subject *second);
+double pm_names_common_start(const pm_node *first, const pm_node *second);

@@ -1,17 +1,20 @@
+/* A function that never ran last month may run now, if new code on a hot path calls it. Left in the symbol
+ * list it would be compiled as cold. So all that is reachable in the call graph from new calls and from lost
+ * functions leaves the list. */
 #include "match/symbols.h"
 
 typedef struct walker {
   pm_matcher *matcher;
   bool *may_run; /* By name. */
-  pm_subjects pending;
+  pm_nodes pending;
 } walker;
 
-static bool has_run(const pm_subject *function) {
+static bool has_run(const pm_node *function) {
   return function->partner && function->partner->kept > 0 && !function->is_rescaled;
 }
 
 static void reach(walker *self, const pm_name *name) {
-  pm_subject *function = pm_matcher_new(self->matcher, name);
+  pm_node *function = pm_matcher_new(self->matcher, name);
   if (function && !self->may_run[name->index] && !has_run(function)) {
     self->may_run[name->index] = true;
     PM_PUSH(self->matcher->arena, self->pending, function);
@@ -31,7 +34,7 @@ static bool *find_uncertain(pm_matcher *matcher) {
         reach(&self, shape->sites.items[pm_shape_find(shape, call->location)].callee);
   }
   while (self.pending.count) {
-    const pm_subject *caller = self.pending.items[--self.pending.count];
+    const pm_node *caller = self.pending.items[--self.pending.count];
     PM_EACH (site, caller->shape->sites)
       reach(&self, site->callee);
     PM_EACH (call, caller->shape->other_calls)

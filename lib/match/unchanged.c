@@ -7,9 +7,9 @@
 /* Two functions without partners may be one function renamed: that is for pairing to decide. */
 static bool could_be_same(const pm_matcher *matcher, const pm_name *old_name, const pm_name *new_name) {
 
-  const pm_subject *old = pm_matcher_old(matcher, old_name), *new = pm_matcher_new(matcher, new_name);
+  const pm_node *old = pm_matcher_old(matcher, old_name), *new = pm_matcher_new(matcher, new_name);
   return pm_matcher_new_name(matcher, old_name) == new_name || old_name->scope == PM_SCOPE_AMBIGUOUS ||
-         (pm_subject_is_free(old) && pm_subject_is_free(new)) || pm_pair_find(matcher, old, new);
+         (pm_node_is_free(old) && pm_node_is_free(new)) || pm_pair_find(matcher, old, new);
 }
 
 static bool has_same_code(const pm_matcher *matcher, const pm_shape *old, const pm_shape *new,
@@ -52,7 +52,7 @@ static bool has_site(const pm_shape *shape, pm_location location, int shift) {
 }
 
 /* Whether the lines from some point on fit the new function clearly better when shifted. */
-static bool fits_shifted(const pm_subject *old, const pm_shape *new, int shift) {
+static bool fits_shifted(const pm_node *old, const pm_shape *new, int shift) {
   int lead = 0, length = 0;
   bool fits_all = true;
   for (uint32_t i = old->counts->records.count; i--;) {
@@ -70,7 +70,7 @@ static bool fits_shifted(const pm_subject *old, const pm_shape *new, int shift) 
 }
 
 /* Code generation brings back a few lines that no instruction of the IR has, such as the prologue's. */
-static bool fits_lines(const pm_subject *old, const pm_shape *new, uint32_t hits, uint32_t misses) {
+static bool fits_lines(const pm_node *old, const pm_shape *new, uint32_t hits, uint32_t misses) {
   if (misses > 1 + hits / 3 || (misses && !hits))
     return false;
   for (int shift = 1; misses && shift <= FARTHEST_SHIFT; shift++)
@@ -79,7 +79,7 @@ static bool fits_lines(const pm_subject *old, const pm_shape *new, uint32_t hits
   return true;
 }
 
-static bool fits_counts(const pm_matcher *matcher, const pm_subject *old, const pm_shape *new,
+static bool fits_counts(const pm_matcher *matcher, const pm_node *old, const pm_shape *new,
                         uint32_t *agreements) {
   bool has_probes = matcher->profile->kind.has_probes;
   uint32_t hits = 0, misses = 0;
@@ -97,7 +97,7 @@ static bool fits_counts(const pm_matcher *matcher, const pm_subject *old, const 
   return has_probes || fits_lines(old, new, hits, misses);
 }
 
-bool pm_is_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new,
+bool pm_is_unchanged(const pm_matcher *matcher, const pm_node *old, const pm_node *new,
                      uint32_t *agreements) {
   *agreements = 0;
   if (old->checksum != new->checksum)
@@ -110,7 +110,7 @@ bool pm_is_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_
 }
 
 /* llvm-profgen lists every line of a sampled function, and the target of every call that ran. */
-bool pm_is_surely_unchanged(const pm_matcher *matcher, const pm_subject *old, const pm_subject *new) {
+bool pm_is_surely_unchanged(const pm_matcher *matcher, const pm_node *old, const pm_node *new) {
   if (matcher->profile->kind.has_probes || old->shape || !old->counts)
     return true;
   uint32_t listed = 0;

@@ -1,9 +1,12 @@
+/* Where `f<int>` became `f<int, true>` and `f<int, false>`, its one profile must serve both. Each gets the
+ * share of the calls that now go to it. A caller may itself be shared, so the shares are iterated towards a
+ * fixed point. */
 #include "match/votes.h"
 
 #include "match/tuning.h"
 
 /* The one function that an old site calls, if there is one. */
-static pm_target callee_at(const pm_subject *caller, const pm_record *record) {
+static pm_target callee_at(const pm_node *caller, const pm_record *record) {
   if (record->targets.count == 1)
     return record->targets.items[0];
   uint32_t index =
@@ -12,22 +15,23 @@ static pm_target callee_at(const pm_subject *caller, const pm_record *record) {
 }
 
 void pm_pair_vote(const pm_matcher *matcher, pm_arena *arena, const pm_pair *pair, pm_votes *votes) {
-  for (uint32_t part = 0; part < PM_MAX(pair->old_parts.count, 1); part++) {
-    const pm_subject *caller = part ? pair->old_parts.items[part].function : pair->old;
+  for (uint32_t frame = 0; frame < PM_MAX(pair->old_frames.count, 1); frame++) {
+    const pm_node *caller = frame ? pair->old_frames.items[frame].function : pair->old;
     PM_EACH (record, caller->counts->records) {
       pm_target callee = callee_at(caller, record);
-      pm_subject *old = pm_matcher_old(matcher, callee.name);
-      pm_link link;
-      if (!old || !pm_pair_follow(pair, part, record->location, &link))
+      pm_node *old = pm_matcher_old(matcher, callee.name);
+      pm_location_mapping mapping;
+      if (!old || !pm_pair_follow(pair, frame, record->location, &mapping))
         continue;
-      pm_subject *new = pm_matcher_new(matcher, link.to.callee);
+      pm_node *new = pm_matcher_new(matcher, mapping.to.callee);
       if (new && (old->partner != new || old->pairs.count > 1))
-        PM_PUSH(arena, *votes, (pm_vote){old, new, pair, callee.count, link.confidence, link.to.location});
+        PM_PUSH(arena, *votes,
+                (pm_vote){old, new, pair, callee.count, mapping.confidence, mapping.to.location});
     }
   }
 }
 
-static void divide(const pm_subject *old) {
+static void divide(const pm_node *old) {
   double calls = 0;
   PM_EACH (pair, old->pairs)
     calls += (*pair)->remainder ? 0 : (*pair)->calls;
@@ -44,7 +48,7 @@ static void divide(const pm_subject *old) {
 void pm_matcher_share(pm_matcher *matcher) {
   /* A caller's own share scales its votes, so shares settle one level of calls in each round. */
   pm_votes votes = {0};
-  pm_subjects divided = {0};
+  pm_nodes divided = {0};
   PM_EACH (old, matcher->old)
     if ((*old)->pairs.count > 1)
       PM_PUSH(matcher->arena, divided, *old);

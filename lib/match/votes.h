@@ -5,7 +5,7 @@
 #include "match/matcher.h"
 
 typedef struct pm_vote {
-  pm_subject *old, *new;
+  pm_node *old, *new;
   const pm_pair *caller;
   uint64_t calls;
   float confidence;

@@ -1,8 +1,11 @@
+/* A profile names the vtables that a virtual call saw. When `v1::Shape` becomes `v2::Shape`, its vtable has
+ * no code to match, but its methods do. The first pair of methods between two classes maps one's vtable to
+ * the other's. */
 #include "match/vtables.h"
 
 static uint64_t scope_of(pm_matcher *matcher, const pm_name *name) {
-  pm_subject vtable = {.name = name};
-  return pm_subject_structure(matcher, &vtable)->scope;
+  pm_node vtable = {.name = name};
+  return pm_node_structure(matcher, &vtable)->scope;
 }
 
 static void prepare(pm_vtable_names *names) {
@@ -19,8 +22,8 @@ static void prepare(pm_vtable_names *names) {
     pm_pair *pair = *each;
     if (pair->old->name == pair->new->name || !pair->old->name->text)
       continue;
-    void *vtable = pm_map_get(&by_new_scope, pm_subject_structure(matcher, pair->new)->scope);
-    uint64_t old_scope = pm_subject_structure(matcher, pair->old)->scope;
+    void *vtable = pm_map_get(&by_new_scope, pm_node_structure(matcher, pair->new)->scope);
+    uint64_t old_scope = pm_node_structure(matcher, pair->old)->scope;
     if (vtable && !pm_map_get(&names->by_old_scope, old_scope))
       *pm_map_slot(matcher->arena, &names->by_old_scope, old_scope) = vtable;
   }

@@ -105,8 +105,8 @@ void pm_accounts_open(pm_fitter *fitter, pm_profile *profile) {
   pm_graph_sort(fitter->scratch, &fitter->accounts);
 }
 
-void pm_account_withdraw(pm_fitter *fitter, pm_account *callee, pm_context *host, pm_location site,
-                         uint64_t calls) {
+void pm_account_move_to_context(pm_fitter *fitter, pm_account *callee, pm_context *host, pm_location site,
+                                uint64_t calls) {
   if (!calls || !callee->entries || !callee->base || !callee->base->records.count)
     return;
   if (!callee->rest) {
@@ -118,13 +118,12 @@ void pm_account_withdraw(pm_fitter *fitter, pm_account *callee, pm_context *host
                   PM_MIN((double)calls / (double)callee->entries, 1));
   share.attributes = 0;
   share.head = calls;
-  fitter->findings->fs_kept =
-      pm_count_subtract(fitter->findings->fs_kept, pm_context_fold(fitter->arena, fitter->kind, &share));
+  pm_context_fold(fitter->arena, fitter->kind, &share);
   pm_context_absorb(fitter->arena, pm_context_add(fitter->arena, host, site, callee->name), &share);
   pm_site_drop_target(fitter->kind, host, site, callee->name);
 }
 
-void pm_account_deposit(pm_fitter *fitter, pm_account *account, pm_context *context) {
+void pm_account_add_to_base(pm_fitter *fitter, pm_account *account, pm_context *context) {
   if (!account->root) {
     account->root = PM_NEW(fitter->scratch, pm_context, 1);
     account->root->name = account->name;

@@ -32,7 +32,7 @@ static bool is_twin(const pm_program *program, const pm_name *name) {
 static void check_targets(finisher *self, pm_context *context, const pm_body *code) {
   pm_fitter *fitter = self->fitter;
   PM_EACH (record, context->records) {
-    pm_location site = pm_site_of(fitter->kind, record->location);
+    pm_location site = pm_base_location(fitter->kind, record->location);
     const pm_cost *call = record->targets.count ? pm_body_cost(code, site) : NULL;
     if (!call || !call->call_type)
       continue;

@@ -25,6 +25,6 @@ typedef struct pm_fit_options {
  * - Indirect calls name only functions that exist and whose type fits. Calls of a function that shares its
  * name with another go to PM_TWINS_TARGET, which LLVM cannot promote.
  *
- * Reads the statuses in `findings`, fills its `preinlined` and `promotions`, and lowers `fs_kept`. */
+ * Reads the statuses in `findings`, and fills its `preinlined` and `promotions`. */
 pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_program *program,
                            pm_fit_options options, pm_findings *findings);

@@ -43,11 +43,11 @@ pm_account *pm_account_of(pm_fitter *fitter, const pm_name *name);
 
 /* Moves the samples of `calls` calls from the callee's base into a child of `host`, and drops the call
  * target. Does nothing when there is no base to take from. */
-void pm_account_withdraw(pm_fitter *fitter, pm_account *callee, pm_context *host, pm_location site,
-                         uint64_t calls);
+void pm_account_move_to_context(pm_fitter *fitter, pm_account *callee, pm_context *host, pm_location site,
+                                uint64_t calls);
 
 /* Adds a context, which is used up, to the function's root. */
-void pm_account_deposit(pm_fitter *fitter, pm_account *account, pm_context *context);
+void pm_account_add_to_base(pm_fitter *fitter, pm_account *account, pm_context *context);
 
 /* Whether a plain call may become a context: only where an earlier pre-inliner judged other code. */
 static inline bool pm_call_is_reopened(const pm_fitter *fitter, const pm_account *caller,

@@ -21,17 +21,17 @@ typedef struct placer {
   pm_heap candidates;
   uint64_t candidate_count;
   PM_VECTOR(pm_context *) hosts;
-  PM_VECTOR(pm_candidate *) refused;
+  PM_VECTOR(pm_inline_candidate *) refused;
 } placer;
 
-static void offer(placer *self, pm_candidate candidate) {
-  pm_candidate *copy = pm_arena_copy(self->arena, &candidate, sizeof candidate);
+static void offer(placer *self, pm_inline_candidate candidate) {
+  pm_inline_candidate *copy = pm_arena_copy(self->arena, &candidate, sizeof candidate);
   pm_heap_push(self->arena, &self->candidates,
                (pm_heap_entry){pm_policy_priority(self->fitter, copy), self->candidate_count++, copy});
 }
 
 /* Offers the children at one site, from index `first`, and returns the index after them. */
-static uint32_t offer_children(placer *self, pm_candidate call, uint32_t first) {
+static uint32_t offer_children(placer *self, pm_inline_candidate call, uint32_t first) {
   pm_fitter *fitter = self->fitter;
   pm_context **children = call.host->children.items;
   call.site = children[first]->site;
@@ -54,11 +54,11 @@ static uint32_t offer_children(placer *self, pm_candidate call, uint32_t first) 
   return end;
 }
 
-static void offer_plain_calls(placer *self, pm_candidate call) {
+static void offer_plain_calls(placer *self, pm_inline_candidate call) {
   pm_fitter *fitter = self->fitter;
   const pm_account *caller = pm_account_of(fitter, call.host->name);
   PM_EACH (record, call.host->records) {
-    call.site = pm_site_of(fitter->kind, record->location);
+    call.site = pm_base_location(fitter->kind, record->location);
     call.site_count = record->count;
     PM_EACH (target, record->targets) {
       call.callee = pm_account_of(fitter, target->name);
@@ -72,7 +72,7 @@ static void offer_plain_calls(placer *self, pm_candidate call) {
 }
 
 /* Where no target names the callee, the site's count can still claim entries that no other call does. */
-static void withdraw_calls(placer *self, pm_context *host, pm_location site, pm_account *callee) {
+static void move_calls_to_context(placer *self, pm_context *host, pm_location site, pm_account *callee) {
   if (self->root->is_placed || !callee)
     return;
   pm_site_counts counts = pm_site_count(self->fitter->kind, host, site, callee->name);
@@ -80,19 +80,19 @@ static void withdraw_calls(placer *self, pm_context *host, pm_location site, pm_
     counts.callee_calls = PM_MIN(counts.count, callee->unclaimed);
     callee->unclaimed -= counts.callee_calls;
   }
-  pm_account_withdraw(self->fitter, callee, host, site, counts.callee_calls);
+  pm_account_move_to_context(self->fitter, callee, host, site, counts.callee_calls);
 }
 
 static void walk(placer *self, pm_context *host, const pm_body *code, uint32_t depth) {
   for (uint32_t i = 0; code && i < code->children.count; i++) {
     const pm_body *inlined = code->children.items[i];
-    withdraw_calls(self, host, inlined->site,
-                   pm_map_get(&self->fitter->accounts_by_guid, inlined->name->guid));
+    move_calls_to_context(self, host, inlined->site,
+                          pm_map_get(&self->fitter->accounts_by_guid, inlined->name->guid));
     pm_context *child = pm_context_find(host, inlined->site, inlined->name);
     if (child)
       walk(self, child, inlined, depth + 1);
   }
-  pm_candidate call = {.host = host, .host_code = code, .depth = depth};
+  pm_inline_candidate call = {.host = host, .host_code = code, .depth = depth};
   for (uint32_t i = 0; i < host->children.count;)
     i = offer_children(self, call, i);
   if (self->fitter->kind.is_preinlined && !self->root->is_placed)
@@ -100,10 +100,10 @@ static void walk(placer *self, pm_context *host, const pm_body *code, uint32_t d
   PM_PUSH(self->arena, self->hosts, host);
 }
 
-static void accept(placer *self, const pm_candidate *call) {
+static void accept(placer *self, const pm_inline_candidate *call) {
   if (!call->context && pm_context_find(call->host, call->site, call->callee->name))
     return;
-  withdraw_calls(self, call->host, call->site, call->callee);
+  move_calls_to_context(self, call->host, call->site, call->callee);
   pm_context *child = pm_context_find(call->host, call->site, call->callee->name);
   if (child)
     walk(self, child, call->callee->definition->body, call->depth + 1);
@@ -118,21 +118,20 @@ static void hand_over_refused(placer *self) {
     pm_context_drop_duplicates(fitter->arena, fitter->kind, *host);
   PM_EACH (call, self->refused) {
     (*call)->context->attributes = 0;
-    uint64_t folded = pm_context_fold(fitter->arena, fitter->kind, (*call)->context);
-    fitter->findings->fs_kept = pm_count_subtract(fitter->findings->fs_kept, folded);
-    pm_account_deposit(fitter, (*call)->callee, (*call)->context);
+    pm_context_fold(fitter->arena, fitter->kind, (*call)->context);
+    pm_account_add_to_base(fitter, (*call)->callee, (*call)->context);
   }
 }
 
 static void place(pm_fitter *fitter, pm_arena *arena, pm_account *root) {
   if (root->base)
-    pm_account_deposit(fitter, root, root->rest ? root->rest : root->base);
+    pm_account_add_to_base(fitter, root, root->rest ? root->rest : root->base);
   root->base = NULL;
   root->has_arrivals = false;
   placer self = {.fitter = fitter, .arena = arena, .root = root};
   walk(&self, root->root, root->definition ? root->definition->body : NULL, 1);
   uint64_t budget = pm_policy_budget(root);
-  for (pm_candidate *call; (call = pm_heap_pop(&self.candidates));)
+  for (pm_inline_candidate *call; (call = pm_heap_pop(&self.candidates));)
     if (pm_policy_accepts(fitter, root, call, &budget))
       accept(&self, call);
     else if (call->context)

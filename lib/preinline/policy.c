@@ -57,7 +57,7 @@ static void add_idle_size(pm_profile_kind kind, const pm_context *context, const
   }
 }
 
-static idle_size idle_size_of(const pm_fitter *fitter, const pm_candidate *candidate) {
+static idle_size idle_size_of(const pm_fitter *fitter, const pm_inline_candidate *candidate) {
   const pm_context *context = candidate->context ? candidate->context : candidate->callee->base;
   idle_size idle = {0};
   if (context)
@@ -65,32 +65,33 @@ static idle_size idle_size_of(const pm_fitter *fitter, const pm_candidate *candi
   return idle;
 }
 
-static uint64_t size_of(const pm_fitter *fitter, const pm_candidate *candidate) {
+static uint64_t size_of(const pm_fitter *fitter, const pm_inline_candidate *candidate) {
   idle_size idle = idle_size_of(fitter, candidate);
   return pm_count_subtract(candidate->callee->definition->body->size,
                            (idle.blocks + idle.bodies) * (100 - IDLE_PERCENT) / 100);
 }
 
-double pm_policy_priority(const pm_fitter *fitter, const pm_candidate *candidate) {
+double pm_policy_priority(const pm_fitter *fitter, const pm_inline_candidate *candidate) {
   if (!pm_policy_decides(fitter->kind) || !candidate->callee->definition)
     return 0;
   return (double)candidate->count / (double)(size_of(fitter, candidate) + 1);
 }
 
-static bool calls_another(const pm_fitter *fitter, const pm_shape *host, const pm_candidate *candidate) {
+static bool calls_another(const pm_fitter *fitter, const pm_shape *host,
+                          const pm_inline_candidate *candidate) {
   uint32_t index = host && fitter->kind.has_probes ? pm_shape_find(host, candidate->site) : PM_NO_SITE;
   const pm_site *site = index == PM_NO_SITE ? NULL : &host->sites.items[index];
   return site && site->kind == PM_SITE_DIRECT_CALL && site->callee && site->callee != candidate->callee->name;
 }
 
-static bool loader_promotes(const pm_fitter *fitter, const pm_candidate *candidate) {
+static bool loader_promotes(const pm_fitter *fitter, const pm_inline_candidate *candidate) {
   bool is_dominant = (double)candidate->count * 100 >= (double)candidate->site_count * LOADER_TARGET_PERCENT;
   if (!fitter->kind.has_probes && !pm_policy_decides(fitter->kind))
     return true;
   return candidate->count >= fitter->hot && (is_dominant || candidate->is_hottest);
 }
 
-static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_candidate *candidate) {
+static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_inline_candidate *candidate) {
   const pm_definition *definition = candidate->callee->definition;
   const pm_cost *call = pm_body_cost(candidate->host_code, candidate->site);
   if (fitter->never_inlines || !call || !definition || !definition->can_inline || candidate->callee == root ||
@@ -107,14 +108,14 @@ static bool is_possible(pm_fitter *fitter, const pm_account *root, const pm_cand
 }
 
 /* With lines the loader judges a context by its total, with probes by its entries. */
-static bool loader_inlines(const pm_fitter *fitter, const pm_candidate *candidate) {
+static bool loader_inlines(const pm_fitter *fitter, const pm_inline_candidate *candidate) {
   bool is_hot =
       fitter->kind.has_probes ? candidate->count > fitter->hot : total_of(candidate->context) >= fitter->hot;
   return is_hot ? size_of(fitter, candidate) <= LOADER_HOT_SIZE
                 : fitter->kind.has_probes && candidate->callee->definition->body->size <= CALL_SIZE;
 }
 
-static bool is_worthwhile(const pm_fitter *fitter, const pm_candidate *candidate, uint64_t size) {
+static bool is_worthwhile(const pm_fitter *fitter, const pm_inline_candidate *candidate, uint64_t size) {
   if (size <= CALL_SIZE)
     return candidate->count > 0;
   double allowed = HOT_SIZE * (double)candidate->count / (double)PM_MAX(fitter->hot, 1);
@@ -123,14 +124,14 @@ static bool is_worthwhile(const pm_fitter *fitter, const pm_candidate *candidate
 
 /* An earlier pre-inliner counted on a compiler that has the profile, and so leaves cold calls alone. One that
  * had none has inlined them into the callee, and each copy of it would now carry them along. */
-static bool stands_decided(pm_fitter *fitter, const pm_candidate *candidate) {
+static bool stands_decided(pm_fitter *fitter, const pm_inline_candidate *candidate) {
   if (!candidate->context || !(candidate->context->attributes & PM_SHOULD_BE_INLINED) ||
       pm_call_is_reopened(fitter, pm_account_of(fitter, candidate->host->name), candidate->callee))
     return false;
   return idle_size_of(fitter, candidate).bodies <= CALL_SIZE;
 }
 
-bool pm_policy_accepts(pm_fitter *fitter, const pm_account *root, const pm_candidate *candidate,
+bool pm_policy_accepts(pm_fitter *fitter, const pm_account *root, const pm_inline_candidate *candidate,
                        uint64_t *budget) {
   if (!is_possible(fitter, root, candidate))
     return false;

@@ -4,7 +4,7 @@
 #include "preinline/fitter.h"
 
 /* A call that is not inlined yet. */
-typedef struct pm_candidate {
+typedef struct pm_inline_candidate {
   pm_context *host;
   const pm_body *host_code; /* May be NULL. */
   pm_location site;
@@ -14,7 +14,7 @@ typedef struct pm_candidate {
   uint64_t site_count; /* Of the calls to all callees there. */
   bool is_hottest;     /* Of the contexts there. */
   uint32_t depth;
-} pm_candidate;
+} pm_inline_candidate;
 
 /* Whether the result carries decisions. If not, the policy only foresees those of LLVM's loader. */
 static inline bool pm_policy_decides(pm_profile_kind kind) {
@@ -25,8 +25,8 @@ static inline bool pm_policy_decides(pm_profile_kind kind) {
 uint64_t pm_policy_budget(const pm_account *root);
 
 /* Candidates with more go first. */
-double pm_policy_priority(const pm_fitter *fitter, const pm_candidate *candidate);
+double pm_policy_priority(const pm_fitter *fitter, const pm_inline_candidate *candidate);
 
 /* Takes what an accepted candidate adds to `root` off the budget. */
-bool pm_policy_accepts(pm_fitter *fitter, const pm_account *root, const pm_candidate *candidate,
+bool pm_policy_accepts(pm_fitter *fitter, const pm_account *root, const pm_inline_candidate *candidate,
                        uint64_t *budget);

@@ -5,12 +5,6 @@
 #include "profile/unsorted.h"
 #include "support/count.h"
 
-pm_location pm_site_of(pm_profile_kind kind, pm_location location) {
-  if (kind.is_flow_sensitive)
-    location.discriminator &= PM_FS_BASE_MASK;
-  return location;
-}
-
 /* The site's record after `previous`, which is NULL at first. */
 static pm_record *next_record(pm_profile_kind kind, const pm_context *context, pm_location site,
                               const pm_record *previous) {
@@ -19,7 +13,7 @@ static pm_record *next_record(pm_profile_kind kind, const pm_context *context, p
     return previous ? NULL : pm_records_find(records, site);
   size_t index = previous ? (size_t)(previous - records->items) + 1 : pm_records_first_at(records, site);
   for (; index < records->count && records->items[index].location.offset == site.offset; index++)
-    if (pm_location_equal(pm_site_of(kind, records->items[index].location), site))
+    if (pm_location_equal(pm_base_location(kind, records->items[index].location), site))
       return &records->items[index];
   return NULL;
 }
@@ -74,17 +68,12 @@ void pm_site_drop_target(pm_profile_kind kind, pm_context *context, pm_location 
   }
 }
 
-uint64_t pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *context) {
+void pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *context) {
   if (!kind.is_flow_sensitive)
-    return 0;
-  uint64_t folded = 0;
-  PM_EACH (record, context->records) {
-    if (record->location.discriminator > PM_FS_BASE_MASK)
-      folded = pm_count_add(folded, record->count);
-    record->location = pm_site_of(kind, record->location);
-  }
+    return;
+  PM_EACH (record, context->records)
+    record->location = pm_base_location(kind, record->location);
   pm_records_sort(arena, &context->records);
   PM_EACH (child, context->children)
-    folded = pm_count_add(folded, pm_context_fold(arena, kind, *child));
-  return folded;
+    pm_context_fold(arena, kind, *child);
 }

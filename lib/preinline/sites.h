@@ -6,8 +6,6 @@
 #include "profile/profile.h"
 #include "shape/scan.h"
 
-pm_location pm_site_of(pm_profile_kind kind, pm_location location);
-
 typedef struct pm_site_counts {
   bool is_known;         /* There is a record. */
   uint64_t count;        /* Of the records. */
@@ -26,6 +24,5 @@ void pm_context_drop_duplicates(pm_arena *arena, pm_profile_kind kind, pm_contex
 /* The site keeps its count. */
 void pm_site_drop_target(pm_profile_kind kind, pm_context *context, pm_location site, const pm_name *callee);
 
-/* Folds flow-sensitive bits away, at every depth, for samples that go to code other than they came from.
- * Returns how many samples had such bits. */
-uint64_t pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *context);
+/* Folds flow-sensitive bits away, at every depth, for samples that go to code other than they came from. */
+void pm_context_fold(pm_arena *arena, pm_profile_kind kind, pm_context *context);

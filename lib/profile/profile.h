@@ -44,6 +44,15 @@ typedef struct pm_profile_kind {
   bool has_unique_names; /* LLVM must keep ".__uniq.N" in symbols, even if no name here shows one. */
 } pm_profile_kind;
 
+/* A location without the bits that flow-sensitive passes add. */
+static inline pm_location pm_base_location(pm_profile_kind kind, pm_location location) {
+  if (kind.has_probes)
+    location.discriminator = 0;
+  else if (kind.is_flow_sensitive)
+    location.discriminator &= PM_FS_BASE_MASK;
+  return location;
+}
+
 typedef struct pm_cutoff {
   uint64_t cutoff; /* Of 1,000,000. */
   uint64_t min_count, count_count;

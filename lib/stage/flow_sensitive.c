@@ -112,7 +112,6 @@ pm_roots pm_profile_fold_changed(pm_profile *mended, const pm_profile *original,
     if (origin && !pm_map_get(&origins, function->new_shape->name->guid))
       *pm_map_slot(mended->arena, &origins, function->new_shape->name->guid) = origin;
   }
-  findings->fs_kept = 0;
   PM_EACH (root, mended->roots) {
     const pm_context *origin = pm_map_get(&origins, (*root)->name->guid);
     tally before = {0}, after = {0};

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
-from . import pairs, sections
+from . import chart, pairs, sections
 from .build import Kind
 from .case import Origin
 from .cc1 import CC1
@@ -92,6 +92,8 @@ def main() -> int:
                 print(table.markdown(), flush=True)
                 if options.update:
                     update_document(options.update, [table])
+                if options.update and table.name == CC1.name and len(table.rows) > 1:
+                    options.update.with_name("cc1.svg").write_text(chart.draw(table))
     except (BenchError, OSError) as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1

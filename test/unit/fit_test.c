@@ -19,7 +19,7 @@ static pm_profile *fit_profile(pm_profile *profile, const char *sketch_text, con
   const pm_program *program = test_program_from_sketch(sketch);
   PM_EACH (cutoff, profile->summary.cutoffs)
     cutoff->min_count = cutoff->cutoff <= 990000 ? 100 : 1;
-  findings = (pm_findings){.fs_kept = 1000};
+  findings = (pm_findings){0};
   PM_EACH (function, program->functions) {
     bool is_changed = changed && (*function)->name == test_name(changed);
     PM_PUSH(test_arena(), findings.functions,
@@ -88,7 +88,6 @@ TEST(flow_sensitive_bits_are_folded_where_samples_move) {
   profile->kind.is_flow_sensitive = true;
   assert_profile_is(fit_profile(profile, "f:0:0\n 2: g:0\n  1: 1\ng:0:0\n 1: 1\n", NULL),
                     "f:24:1\n 2.256: 4\n 2.512: 5\n 2: g:15\n  1: 15\ng:15:10\n 1: 10\n 1.256: 5\n");
-  assert_int_equal(findings.fs_kept, 995);
 }
 
 TEST(indirect_calls_lose_impossible_targets_and_keep_their_count) {

@@ -31,7 +31,7 @@ static bool is_twins_target(const pm_name *name) {
 static const char *context_fault(const pm_profile *fitted, const pm_program *program,
                                  const pm_context *context, const pm_body *code) {
   PM_EACH (record, context->records) {
-    const pm_cost *call = pm_body_cost(code, pm_site_of(fitted->kind, record->location));
+    const pm_cost *call = pm_body_cost(code, pm_base_location(fitted->kind, record->location));
     PM_EACH (target, record->targets)
       if (call && call->call_type && !pm_program_find(program, target->name) &&
           !is_twins_target(target->name))

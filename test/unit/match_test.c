@@ -2,6 +2,7 @@
 #include "match/match.h"
 #include "profiles.h"
 #include "sketch.h"
+#include "stage/flow_sensitive.h"
 #include "testing.h"
 
 static pm_findings findings;
@@ -81,9 +82,11 @@ TEST(flow_sensitive_bits_stay_only_in_unchanged_functions) {
       test_profile("main:12:2\n 1: 2\n 2.256: 1\n 2.512: 4\n 3: 5 work:5\n !CFGChecksum: 1\n"
                    "work:5:5\n 1: 2\n 1.256: 3\n !CFGChecksum: 7\n");
   profile->kind.is_flow_sensitive = true;
-  assert_profile_is(match(profile, shifted), "main:12:2\n 1: 2\n 3: 5\n 4: 5 work:5\n !CFGChecksum: 2\n"
-                                             "work:5:5\n 1: 2\n 1.256: 3\n !CFGChecksum: 7\n");
+  pm_profile *mended = match(profile, shifted);
+  assert_profile_is(mended, "main:12:2\n 1: 2\n 3: 5\n 4: 5 work:5\n !CFGChecksum: 2\n"
+                            "work:5:5\n 1: 2\n 1.256: 3\n !CFGChecksum: 7\n");
   assert_int_equal(findings.fs_samples, 8);
+  pm_profile_fold_changed(mended, profile, &findings);
   assert_int_equal(findings.fs_kept, 3);
 }
 

@@ -25,8 +25,10 @@ static bool read_arguments(request *self, int argc, char **argv, pm_error *error
   for (int option; (option = pm_linking_next(self->link, argc, argv, ":o:", options, error)) != -1;) {
     if (option == '?' || (option == 'o' && !pm_linking_option(self->link, "emit", optarg, error)))
       return false;
-    if (option == 'f' && !pm_linking_option(self->link, "emit-format", optarg, error))
-      return pm_fail(error, "unknown format '%s'; use text or extbinary", optarg);
+    bool is_text;
+    if (option == 'f' &&
+        !(pm_format_read(&is_text, error) && pm_linking_option(self->link, "emit-format", optarg, error)))
+      return false;
     if (option == 's')
       PM_PUSH(self->arena, self->slices, optarg);
     self->profile = option == PM_LINK_OPTION ? optarg : self->profile;

@@ -1,9 +1,9 @@
 /* --remap-inputs makes lld open one path in place of another, however it came by it: the command line, a
  * library search or a linker script. It does not reach into archives, so these are replaced whole.
  *
- * A stand-in keeps its file's name, which --exclude-libs and linker scripts match against. Only its folder
+ * A replacement keeps its file's name, which --exclude-libs and linker scripts match against. Only its folder
  * differs, so the user's paths come back into diagnostics and maps by swapping that prefix. */
-#include "stand_ins.h"
+#include "replacements.h"
 
 #include <ar.h>
 #include <dirent.h>
@@ -13,17 +13,17 @@
 #include "support/file.h"
 #include "support/hash.h"
 
-static pm_source *open_source(pm_stand_ins *stand_ins, const char *path, pm_error *error) {
-  pm_source *source = pm_map_get(&stand_ins->sources_by_path, pm_hash_text(path));
+static pm_bitcode_input *open_source(pm_replacements *replacements, const char *path, pm_error *error) {
+  pm_bitcode_input *source = pm_map_get(&replacements->sources_by_path, pm_hash_text(path));
   if (source)
     return source;
   profmend_input *input = profmend_input_open(path, error);
   if (!input)
     return NULL;
-  source = PM_NEW(stand_ins->arena, pm_source, 1);
-  *source = (pm_source){path, input, PM_NEW(stand_ins->arena, size_t, input->member_count), NULL};
-  *pm_map_slot(stand_ins->arena, &stand_ins->sources_by_path, pm_hash_text(path)) = source;
-  PM_PUSH(stand_ins->arena, stand_ins->sources, source);
+  source = PM_NEW(replacements->arena, pm_bitcode_input, 1);
+  *source = (pm_bitcode_input){path, input, PM_NEW(replacements->arena, size_t, input->member_count), NULL};
+  *pm_map_slot(replacements->arena, &replacements->sources_by_path, pm_hash_text(path)) = source;
+  PM_PUSH(replacements->arena, replacements->sources, source);
   return source;
 }
 
@@ -43,17 +43,17 @@ static int compare_header_offset(const void *offset, const void *member) {
   return PM_COMPARE(*(const uint64_t *)offset, ((const profmend_member *)member)->header_offset);
 }
 
-bool pm_stand_ins_gather(pm_stand_ins *stand_ins, const pm_resolution *resolution, profmend_link *link,
-                         pm_error *error) {
+bool pm_replacements_gather(pm_replacements *replacements, const pm_resolution *resolution,
+                            profmend_link *link, pm_error *error) {
   pm_map files = {0};
   PM_EACH (path, resolution->files)
-    *pm_map_slot(stand_ins->arena, &files, pm_hash_text(*path)) = (void *)*path;
+    *pm_map_slot(replacements->arena, &files, pm_hash_text(*path)) = (void *)*path;
   PM_EACH (chosen, resolution->modules) {
     uint64_t offset;
     const char *path = find_file(&files, chosen->name, &offset);
     if (!path)
       return pm_fail(error, "%s: lld chose this bitcode, but did not say which file holds it", chosen->name);
-    pm_source *source = open_source(stand_ins, path, error);
+    pm_bitcode_input *source = open_source(replacements, path, error);
     if (!source)
       return false;
     const profmend_member *members = source->input->members;
@@ -69,12 +69,12 @@ bool pm_stand_ins_gather(pm_stand_ins *stand_ins, const pm_resolution *resolutio
   return true;
 }
 
-static pm_bytes rewritten(const pm_source *source, size_t member, const profmend_link *link) {
+static pm_bytes rewritten(const pm_bitcode_input *source, size_t member, const profmend_link *link) {
   return source->modules[member] ? profmend_link_bitcode(link, source->modules[member] - 1) : (pm_bytes){0};
 }
 
 /* lld needs no index. Bitcode that it did not choose is left out, but it may yet want native members. */
-static void make_archive(const pm_source *source, const profmend_link *link, pm_buffer *out) {
+static void make_archive(const pm_bitcode_input *source, const profmend_link *link, pm_buffer *out) {
   pm_buffer_text(out, ARMAG);
   for (size_t i = 0; i < source->input->member_count; i++) {
     const profmend_member *member = &source->input->members[i];
@@ -107,34 +107,34 @@ static const char *pattern_for(pm_arena *arena, const char *path) {
   return pattern;
 }
 
-/* The stand-in's path in the scratch folder, or NULL. */
-static const char *make_place(pm_stand_ins *stand_ins, pm_map *folders, const pm_scratch *scratch,
+/* The replacement's path in the scratch folder, or NULL. */
+static const char *make_place(pm_replacements *replacements, pm_map *folders, const pm_scratch *scratch,
                               const char *path, pm_error *error) {
-  pm_arena *arena = stand_ins->arena;
+  pm_arena *arena = replacements->arena;
   const char *name = basename(path), *folder = pm_arena_copy(arena, path, (size_t)(name - path));
   void **number = pm_map_slot(arena, folders, pm_hash_text(folder));
   if (!*number) {
-    *number = pm_arena_format(arena, "%u", stand_ins->folders.count);
-    PM_PUSH(arena, stand_ins->folders, folder);
+    *number = pm_arena_format(arena, "%u", replacements->folders.count);
+    PM_PUSH(arena, replacements->folders, folder);
     if (mkdirat(scratch->descriptor, *number, 0777)) {
       pm_fail(error, "%s: cannot write: %s", scratch->path, strerror(errno));
       return NULL;
     }
   }
   char *place = pm_arena_format(arena, "%s/%s", (const char *)*number, name);
-  *pm_map_slot(arena, &stand_ins->written, pm_hash_text(place)) = place;
+  *pm_map_slot(arena, &replacements->written, pm_hash_text(place)) = place;
   return place;
 }
 
 /* The path that a remapping may name for a place. It cannot hold an equals sign, so such a file is reached
  * through a linker script. */
-static const char *reach(pm_stand_ins *stand_ins, const pm_scratch *scratch, const char *place,
+static const char *reach(pm_replacements *replacements, const pm_scratch *scratch, const char *place,
                          pm_error *error) {
   const char *path = pm_scratch_path(scratch, place);
   if (!strchr(path, '='))
     return path;
-  const char *name = pm_arena_format(stand_ins->arena, "script-%u", stand_ins->replaced.count);
-  const char *text = pm_arena_format(stand_ins->arena, "INPUT(\"%s\")\n", path);
+  const char *name = pm_arena_format(replacements->arena, "script-%u", replacements->replaced.count);
+  const char *text = pm_arena_format(replacements->arena, "INPUT(\"%s\")\n", path);
   if (strchr(path, '"'))
     pm_fail(error, "%s: lld cannot be handed a file with both = and \" in its name; rename it",
             basename(place));
@@ -143,42 +143,42 @@ static const char *reach(pm_stand_ins *stand_ins, const pm_scratch *scratch, con
   return NULL;
 }
 
-static bool is_changed(const pm_source *source, const profmend_link *link) {
+static bool is_changed(const pm_bitcode_input *source, const profmend_link *link) {
   for (size_t i = 0; i < source->input->member_count; i++)
     if (rewritten(source, i, link).size)
       return true;
   return false;
 }
 
-bool pm_stand_ins_write(pm_stand_ins *stand_ins, const profmend_link *link, const pm_scratch *scratch,
-                        pm_words *arguments, pm_error *error) {
-  pm_arena *arena = stand_ins->arena;
+bool pm_replacements_write(pm_replacements *replacements, const profmend_link *link,
+                           const pm_scratch *scratch, pm_words *arguments, pm_error *error) {
+  pm_arena *arena = replacements->arena;
   pm_map folders = {0};
-  PM_EACH (each, stand_ins->sources) {
-    pm_source *source = *each;
+  PM_EACH (each, replacements->sources) {
+    pm_bitcode_input *source = *each;
     if (!is_changed(source, link))
       continue;
     pm_buffer archive = {0};
     if (source->input->is_archive)
       make_archive(source, link, &archive);
-    const char *place = make_place(stand_ins, &folders, scratch, source->path, error);
+    const char *place = make_place(replacements, &folders, scratch, source->path, error);
     bool ok = place &&
               pm_scratch_write(scratch, place,
                                archive.size ? pm_buffer_bytes(&archive) : rewritten(source, 0, link), error);
     pm_buffer_free(&archive);
-    const char *target = ok ? reach(stand_ins, scratch, place, error) : NULL;
+    const char *target = ok ? reach(replacements, scratch, place, error) : NULL;
     if (!target)
       return false;
-    source->stand_in = pm_scratch_path(scratch, place);
-    PM_PUSH(arena, stand_ins->replaced, source->path);
+    source->replacement = pm_scratch_path(scratch, place);
+    PM_PUSH(arena, replacements->replaced, source->path);
     PM_PUSH(arena, *arguments,
             pm_arena_format(arena, "--remap-inputs=%s=%s", pattern_for(arena, source->path), target));
   }
   return true;
 }
 
-void pm_stand_ins_restore_names(const pm_stand_ins *stand_ins, const pm_scratch *scratch, pm_bytes text,
-                                pm_buffer *out) {
+void pm_replacements_restore_names(const pm_replacements *replacements, const pm_scratch *scratch,
+                                   pm_bytes text, pm_buffer *out) {
   const char *prefix = pm_scratch_path(scratch, "");
   pm_cursor in = pm_cursor_over(text);
   for (const uint8_t *found; in.left && (found = memmem(in.at, in.left, prefix, strlen(prefix)));) {
@@ -188,8 +188,8 @@ void pm_stand_ins_restore_names(const pm_stand_ins *stand_ins, const pm_scratch 
     size_t digits = 0, number = 0;
     while (digits < in.left && in.at[digits] >= '0' && in.at[digits] <= '9')
       number = number * 10 + (size_t)(in.at[digits++] - '0');
-    if (digits && number < stand_ins->folders.count) {
-      pm_buffer_text(out, stand_ins->folders.items[number]);
+    if (digits && number < replacements->folders.count) {
+      pm_buffer_text(out, replacements->folders.items[number]);
       pm_cursor_take(&in, digits + 1);
     }
   }
@@ -203,28 +203,29 @@ static bool copy_file(const char *from, const char *to, pm_error *error) {
   return ok;
 }
 
-bool pm_stand_ins_restore_files(const pm_stand_ins *stand_ins, const pm_scratch *scratch, pm_error *error) {
-  pm_arena *arena = stand_ins->arena;
+bool pm_replacements_restore_files(const pm_replacements *replacements, const pm_scratch *scratch,
+                                   pm_error *error) {
+  pm_arena *arena = replacements->arena;
   bool ok = true;
-  for (uint32_t number = 0; ok && number < stand_ins->folders.count; number++) {
+  for (uint32_t number = 0; ok && number < replacements->folders.count; number++) {
     DIR *folder = opendir(pm_arena_format(arena, "%s/%u", scratch->alias, number));
     if (!folder)
       continue;
     for (const struct dirent *entry; ok && (entry = readdir(folder));) {
       const char *place = pm_arena_format(arena, "%u/%s", number, entry->d_name);
-      if (!pm_map_get(&stand_ins->written, pm_hash_text(place)) &&
+      if (!pm_map_get(&replacements->written, pm_hash_text(place)) &&
           pm_file_is_regular(pm_scratch_path(scratch, place)))
-        ok =
-            copy_file(pm_scratch_path(scratch, place),
-                      pm_arena_format(arena, "%s%s", stand_ins->folders.items[number], entry->d_name), error);
+        ok = copy_file(pm_scratch_path(scratch, place),
+                       pm_arena_format(arena, "%s%s", replacements->folders.items[number], entry->d_name),
+                       error);
     }
     closedir(folder);
   }
   return ok;
 }
 
-void pm_stand_ins_close_inputs(pm_stand_ins *stand_ins) {
-  PM_EACH (source, stand_ins->sources) {
+void pm_replacements_close_inputs(pm_replacements *replacements) {
+  PM_EACH (source, replacements->sources) {
     profmend_input_close((*source)->input);
     (*source)->input = NULL;
   }

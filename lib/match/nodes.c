@@ -1,4 +1,8 @@
-#include "match/subjects.h"
+/* Builds the nodes of the old and the new call graph. The old program is known only from a profile, and
+ * perhaps from stored shapes, which may be of another build. So each shape is validated against the samples:
+ * if the profile has `f` with checksum 7 and the shapes have it with 9, that shape is not used, and if many
+ * disagree none is. */
+#include "match/nodes.h"
 
 #include "match/parallel.h"
 #include "match/tuning.h"
@@ -9,26 +13,26 @@
 #include "support/count.h"
 #include "support/hash.h"
 
-static pm_subject *add_subject(pm_matcher *matcher, const pm_name *name, bool is_old) {
-  pm_subject **slot = &(is_old ? matcher->old_by_name : matcher->new_by_name)[name->index];
+static pm_node *add_node(pm_matcher *matcher, const pm_name *name, bool is_old) {
+  pm_node **slot = &(is_old ? matcher->old_by_name : matcher->new_by_name)[name->index];
   if (!*slot) {
-    *slot = PM_NEW(matcher->arena, pm_subject, 1);
-    **slot = (pm_subject){.name = name, .is_old = is_old, .lineless_offset = PM_NO_SITE};
+    *slot = PM_NEW(matcher->arena, pm_node, 1);
+    **slot = (pm_node){.name = name, .is_old = is_old, .lineless_offset = PM_NO_SITE};
     (*slot)->is_outside = name->scope == PM_SCOPE_OTHER_BINARY;
     (*slot)->is_settled = (*slot)->is_outside || name->scope == PM_SCOPE_AMBIGUOUS;
-    pm_subjects *list = is_old ? &matcher->old : &matcher->new;
+    pm_nodes *list = is_old ? &matcher->old : &matcher->new;
     PM_PUSH(matcher->arena, *list, *slot);
   }
   return *slot;
 }
 
 /* Line 0 less the function's first line wraps round to an offset far beyond the others. */
-static uint32_t find_lineless_offset(const pm_subject *subject) {
-  if (subject->shape)
-    return pm_shape_lineless_offset(subject->shape);
+static uint32_t find_lineless_offset(const pm_node *node) {
+  if (node->shape)
+    return pm_shape_lineless_offset(node->shape);
   uint32_t last = 0, before_last = 0;
-  if (subject->counts)
-    PM_EACH (record, subject->counts->records)
+  if (node->counts)
+    PM_EACH (record, node->counts->records)
       if (record->location.offset != last) {
         before_last = last;
         last = record->location.offset;
@@ -37,8 +41,8 @@ static uint32_t find_lineless_offset(const pm_subject *subject) {
 }
 
 static void count_samples(pm_matcher *matcher, const pm_context *context) {
-  pm_subject *subject = pm_matcher_old(matcher, context->name);
-  subject->samples = pm_count_add(subject->samples, pm_records_samples(&context->records));
+  pm_node *node = pm_matcher_old(matcher, context->name);
+  node->samples = pm_count_add(node->samples, pm_records_samples(&context->records));
   PM_EACH (child, context->children)
     if (!((*child)->attributes & PM_DUPLICATED_INTO_BASE))
       count_samples(matcher, *child);
@@ -64,10 +68,10 @@ static void fold(pm_matcher *matcher, pm_records *records) {
 
 static void add_sampled(pm_matcher *matcher, pm_context *counts) {
   fold(matcher, &counts->records);
-  pm_subject *subject = add_subject(matcher, counts->name, true);
-  subject->counts = counts;
-  subject->checksum = counts->checksum;
-  subject->entries = pm_context_entry_count(counts, matcher->profile->kind.has_probes);
+  pm_node *node = add_node(matcher, counts->name, true);
+  node->counts = counts;
+  node->checksum = counts->checksum;
+  node->entries = pm_context_entry_count(counts, matcher->profile->kind.has_probes);
 }
 
 static void gather_profile(pm_matcher *matcher) {
@@ -92,11 +96,11 @@ static void gather_profile(pm_matcher *matcher) {
   for (uint32_t i = 0, sampled = matcher->old.count; i < sampled; i++)
     PM_EACH (record, matcher->old.items[i]->counts->records)
       PM_EACH (target, record->targets) {
-        add_subject(matcher, target->name, true);
+        add_node(matcher, target->name, true);
         matcher->has_targets = true;
       }
   PM_EACH (symbol, matcher->profile->symbols)
-    add_subject(matcher, *symbol, true);
+    add_node(matcher, *symbol, true);
 }
 
 typedef struct tally {
@@ -137,30 +141,30 @@ static pm_shape_list *list_namesakes(pm_matcher *matcher, const pm_shapes *shape
  * linker passed over. So a profile's checksum may be that of any namesake. Returns the shape whose counts it
  * holds, or NULL. Unless `is_certain`, the counts must show that it is not the shape of that checksum. */
 static const pm_shape *find_sampled_shape(const pm_matcher *matcher, const pm_shape_list *namesakes,
-                                          const pm_subject *subject, bool is_certain) {
+                                          const pm_node *node, bool is_certain) {
   pm_profile_kind kind = matcher->profile->kind;
   const pm_shape *described = NULL;
   PM_EACH (shape, *namesakes)
-    if ((*shape)->checksum == subject->checksum &&
-        (!described || ((*shape)->name == subject->name && !(*shape)->is_overridden)))
+    if ((*shape)->checksum == node->checksum &&
+        (!described || ((*shape)->name == node->name && !(*shape)->is_overridden)))
       described = *shape;
   if (!described)
     return NULL;
-  bool is_own = described->name == subject->name, is_live = is_own && !described->is_overridden;
-  bool is_plausible = is_own && !is_certain && pm_shape_explains(described, kind, subject->counts, 0);
+  bool is_own = described->name == node->name, is_live = is_own && !described->is_overridden;
+  bool is_plausible = is_own && !is_certain && pm_shape_explains(described, kind, node->counts, 0);
   PM_EACH (shape, *namesakes)
-    if (!is_plausible && (*shape)->name == subject->name && !(*shape)->is_overridden &&
-        (is_certain || pm_shape_explains(*shape, kind, subject->counts, 0)))
+    if (!is_plausible && (*shape)->name == node->name && !(*shape)->is_overridden &&
+        (is_certain || pm_shape_explains(*shape, kind, node->counts, 0)))
       return *shape;
   return is_live ? described : NULL;
 }
 
 static const pm_shape *find_old_shape(const pm_matcher *matcher, const pm_shapes *shapes,
-                                      const pm_shape_list *namesakes, const pm_subject *subject) {
+                                      const pm_shape_list *namesakes, const pm_node *node) {
   if (shapes->has_probes)
-    return find_sampled_shape(matcher, namesakes, subject, shapes->binaries.items->has_identities);
+    return find_sampled_shape(matcher, namesakes, node, shapes->binaries.items->has_identities);
   PM_EACH (shape, *namesakes)
-    if ((*shape)->name == subject->name && has_same_lines(*shape, subject->counts))
+    if ((*shape)->name == node->name && has_same_lines(*shape, node->counts))
       return *shape;
   return NULL;
 }
@@ -173,21 +177,21 @@ static bool attach_sampled_shapes(pm_matcher *matcher, const pm_shapes *shapes) 
   tally functions = {0};
   double samples = 0, agreeing_samples = 0;
   PM_EACH (each, matcher->old) {
-    pm_subject *subject = *each;
-    const pm_shape_list *own = &namesakes[pm_name_plain(subject->name)->index];
-    if (!subject->counts || !own->count || subject->is_settled)
+    pm_node *node = *each;
+    const pm_shape_list *own = &namesakes[pm_name_plain(node->name)->index];
+    if (!node->counts || !own->count || node->is_settled)
       continue;
-    subject->shape = find_old_shape(matcher, shapes, own, subject);
-    functions.all += subject->samples > 0;
-    functions.agreeing += subject->samples && subject->shape;
-    samples += (double)subject->samples;
-    agreeing_samples += subject->shape ? (double)subject->samples : 0;
+    node->shape = find_old_shape(matcher, shapes, own, node);
+    functions.all += node->samples > 0;
+    functions.agreeing += node->samples && node->shape;
+    samples += (double)node->samples;
+    agreeing_samples += node->shape ? (double)node->samples : 0;
   }
   double needed = shapes->has_probes ? TRUSTED_SHARE_OF_PROBES : TRUSTED_SHARE_OF_LINES;
   /* With no function to check, they are right only if all samples are those of other binaries or of twins. */
   bool has_others = false;
-  PM_EACH (subject, matcher->old)
-    has_others |= (*subject)->is_settled;
+  PM_EACH (node, matcher->old)
+    has_others |= (*node)->is_settled;
   return functions.all ? functions.agreeing >= needed * functions.all || agreeing_samples >= needed * samples
                        : has_others;
 }
@@ -196,18 +200,18 @@ static pm_old_shapes_use gather_old_shapes(pm_matcher *matcher, const pm_shapes 
   if (!shapes || !shapes->list.count)
     return PM_OLD_SHAPES_ABSENT;
   if (shapes->has_probes != matcher->profile->kind.has_probes || !attach_sampled_shapes(matcher, shapes)) {
-    PM_EACH (subject, matcher->old)
-      (*subject)->shape = NULL;
+    PM_EACH (node, matcher->old)
+      (*node)->shape = NULL;
     return PM_OLD_SHAPES_FOREIGN;
   }
   PM_EACH (shape, shapes->list) {
     if ((*shape)->is_overridden || !((*shape)->file || (*shape)->checksum))
       continue;
-    pm_subject *subject = add_subject(matcher, (*shape)->name, true);
-    if (!subject->shape && (!subject->counts || !shapes->has_probes))
-      subject->shape = *shape;
-    if (subject->shape)
-      subject->checksum = subject->shape->checksum;
+    pm_node *node = add_node(matcher, (*shape)->name, true);
+    if (!node->shape && (!node->counts || !shapes->has_probes))
+      node->shape = *shape;
+    if (node->shape)
+      node->checksum = node->shape->checksum;
   }
   return PM_OLD_SHAPES_USED;
 }
@@ -216,7 +220,7 @@ static pm_old_shapes_use gather_old_shapes(pm_matcher *matcher, const pm_shapes 
 static void correct_checksums(pm_matcher *matcher) {
   const pm_shape_list *namesakes = list_namesakes(matcher, &matcher->program->shapes);
   PM_EACH (each, matcher->old) {
-    pm_subject *old = *each;
+    pm_node *old = *each;
     const pm_shape_list *own = &namesakes[pm_name_plain(old->name)->index];
     const pm_shape *shape = old->counts && own->count > 1 && !(old->shape && old->shape->file)
                                 ? find_sampled_shape(matcher, own, old, false)
@@ -249,37 +253,37 @@ static void find_namesakes(pm_matcher *matcher) {
   uint8_t *masks = PM_NEW(arena, uint8_t, count), **own = PM_NEW(arena, uint8_t *, count);
   for (int is_known = 0; is_known < 2; is_known++)
     for (uint32_t i = 0; i < count; i++) {
-      pm_subject *subject =
+      pm_node *node =
           i < matcher->old.count ? matcher->old.items[i] : matcher->new.items[i - matcher->old.count];
       if (is_known) {
-        subject->has_namesake = *own[i] == (IN_OLD | IN_NEW);
+        node->has_namesake = *own[i] == (IN_OLD | IN_NEW);
         continue;
       }
-      void **slot = pm_map_slot(arena, &sides, namesake_key(subject->name));
+      void **slot = pm_map_slot(arena, &sides, namesake_key(node->name));
       own[i] = *slot = *slot ? *slot : &masks[i];
-      *own[i] |= subject->is_old ? IN_OLD : IN_NEW;
+      *own[i] |= node->is_old ? IN_OLD : IN_NEW;
     }
   pm_arena_free(arena);
 }
 
-static void describe(pm_matcher *matcher, uint32_t item, void *subjects) {
-  pm_subject *subject = ((pm_subject **)subjects)[item];
-  subject->code = hash_code(subject->shape);
+static void describe(pm_matcher *matcher, uint32_t item, void *nodes) {
+  pm_node *node = ((pm_node **)nodes)[item];
+  node->code = hash_code(node->shape);
   if (!matcher->profile->kind.has_probes)
-    subject->lineless_offset = find_lineless_offset(subject);
+    node->lineless_offset = find_lineless_offset(node);
 }
 
 pm_old_shapes_use pm_matcher_gather(pm_matcher *matcher) {
   uint32_t name_count = matcher->profile->names->count;
   matcher->new_names = PM_NEW(matcher->arena, const pm_name *, name_count);
-  matcher->old_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
-  matcher->new_by_name = PM_NEW(matcher->arena, pm_subject *, name_count);
+  matcher->old_by_name = PM_NEW(matcher->arena, pm_node *, name_count);
+  matcher->new_by_name = PM_NEW(matcher->arena, pm_node *, name_count);
   PM_EACH (function, matcher->program->functions)
     if ((*function)->shape) {
-      pm_subject *subject = add_subject(matcher, (*function)->name, false);
-      subject->shape = (*function)->shape;
-      subject->checksum = subject->shape->checksum;
-      subject->has_code = (*function)->has_code;
+      pm_node *node = add_node(matcher, (*function)->name, false);
+      node->shape = (*function)->shape;
+      node->checksum = node->shape->checksum;
+      node->has_code = (*function)->has_code;
     }
   gather_profile(matcher);
   pm_old_shapes_use use = gather_old_shapes(matcher, matcher->options->old_shapes);

@@ -5,4 +5,4 @@
 
 /* Gives each new call the count of its block, and the functions that only such calls reach an entry count.
  * Their other blocks stay unknown, for LLVM's flow inference. */
-void pm_matcher_warm(pm_matcher *matcher, pm_profile *mended);
+void pm_matcher_propagate(pm_matcher *matcher, pm_profile *mended);

@@ -1,30 +1,33 @@
-/* A function that has samples of its own is left as it is, however its callers changed. Scaling it to its new
+/* LLVM takes a function without samples to be cold, even a new `validate` that a hot loop now calls. So
+ * counts are propagated top-down: a new call gets the count of its block, and the callee that many entries.
+ *
+ * A function that has samples of its own is left as it is, however its callers changed. Scaling it to its new
  * calls makes one doubtful call count for the whole tree below, and measures worse than doing nothing. The
  * exception is a call whose guard was deleted, which leaves no doubt. */
-#include "match/warm.h"
+#include "match/propagate.h"
 
 #include "match/tuning.h"
 #include "profile/edit.h"
 #include "support/count.h"
 
-typedef struct warmer {
+typedef struct propagator {
   pm_matcher *matcher;
   pm_profile *mended;
   uint64_t *calls; /* By name: calls to a function without samples that its profile does not show yet. */
-  pm_subjects called;
+  pm_nodes called;
   PM_VECTOR(pm_target) unguarded; /* Calls whose guards were deleted. */
-} warmer;
+} propagator;
 
 /* The pair that gives a new function its samples, if any does. */
-static const pm_pair *source_of(const pm_subject *function) {
+static const pm_pair *source_of(const pm_node *function) {
   PM_EACH (pair, function->pairs)
     if ((*pair)->old->samples)
       return *pair;
   return NULL;
 }
 
-static void note_calls(warmer *self, const pm_target *target) {
-  pm_subject *function = pm_matcher_new(self->matcher, target->name);
+static void note_calls(propagator *self, const pm_target *target) {
+  pm_node *function = pm_matcher_new(self->matcher, target->name);
   if (!function || !target->count || source_of(function))
     return;
   uint64_t *calls = &self->calls[target->name->index];
@@ -34,7 +37,7 @@ static void note_calls(warmer *self, const pm_target *target) {
 }
 
 /* With lines, the function is new: the first line of an old one need not have a count, nor be its entry. */
-static void set_entry(warmer *self, pm_context *context, const pm_shape *shape, uint64_t count) {
+static void set_entry(propagator *self, pm_context *context, const pm_shape *shape, uint64_t count) {
   pm_location entry = {1, 0};
   if (!self->mended->kind.has_probes && shape->sites.count)
     entry = shape->sites.items[0].location;
@@ -52,9 +55,9 @@ static const pm_record *record_of(const pm_context *context, const pm_shape *sha
   return pm_records_find(&context->records, shape->sites.items[call->leader].location);
 }
 
-static void rescale(warmer *self, pm_subject *function, uint64_t calls, int depth);
+static void rescale(propagator *self, pm_node *function, uint64_t calls, int depth);
 
-static void rescale_callees(warmer *self, const pm_context *context, int depth) {
+static void rescale_callees(propagator *self, const pm_context *context, int depth) {
   PM_EACH (record, context->records)
     PM_EACH (target, record->targets)
       if (!pm_context_find(context, record->location, target->name))
@@ -63,7 +66,7 @@ static void rescale_callees(warmer *self, const pm_context *context, int depth) 
     rescale_callees(self, *child, depth);
 }
 
-static void rescale(warmer *self, pm_subject *function, uint64_t calls, int depth) {
+static void rescale(propagator *self, pm_node *function, uint64_t calls, int depth) {
   const pm_pair *pair = function ? source_of(function) : NULL;
   pm_context *root = pair ? pm_profile_find(self->mended, function->name) : NULL;
   uint64_t entries = root ? pm_context_entry_count(root, self->mended->kind.has_probes) : 0;
@@ -77,9 +80,10 @@ static void rescale(warmer *self, pm_subject *function, uint64_t calls, int dept
   pm_context_absorb(self->mended->arena, root, &added);
 }
 
-static void warm_call(warmer *self, pm_context *context, const pm_shape *shape, pm_novel_call novel) {
+static void count_new_call(propagator *self, pm_context *context, const pm_shape *shape,
+                           pm_novel_call novel) {
   const pm_site *call = &shape->sites.items[pm_shape_find(shape, novel.location)];
-  pm_subject *callee = pm_matcher_new(self->matcher, call->callee);
+  pm_node *callee = pm_matcher_new(self->matcher, call->callee);
   const pm_record *record = record_of(context, shape, call);
   /* The first line of a block is too rough a guide to add to a function that has samples. */
   if (!callee || !record || (!self->mended->kind.has_probes && source_of(callee) && !novel.was_guarded))
@@ -97,43 +101,43 @@ static void warm_call(warmer *self, pm_context *context, const pm_shape *shape, 
                         count);
 }
 
-static void warm_calls(warmer *self, pm_context *context) {
-  const pm_subject *function = pm_matcher_new(self->matcher, context->name);
+static void count_new_calls(propagator *self, pm_context *context) {
+  const pm_node *function = pm_matcher_new(self->matcher, context->name);
   const pm_pair *pair = source_of(function);
   const pm_shape *shape = function->shape;
   if (pair)
     PM_EACH (call, pair->novel_calls)
-      warm_call(self, context, shape, *call);
+      count_new_call(self, context, shape, *call);
   else if (self->mended->kind.has_probes)
     PM_EACH (site, shape->sites)
-      warm_call(self, context, shape, (pm_novel_call){site->location, false});
+      count_new_call(self, context, shape, (pm_novel_call){site->location, false});
 }
 
-static void warm(warmer *self, pm_context *context) {
-  warm_calls(self, context);
+static void propagate(propagator *self, pm_context *context) {
+  count_new_calls(self, context);
   PM_EACH (record, context->records)
     PM_EACH (target, record->targets)
       if (!pm_context_find(context, record->location, target->name))
         note_calls(self, target);
   PM_EACH (child, context->children)
-    warm(self, *child);
+    propagate(self, *child);
 }
 
-void pm_matcher_warm(pm_matcher *matcher, pm_profile *mended) {
-  warmer self = {matcher, mended, PM_NEW(matcher->arena, uint64_t, mended->names->count), {0}, {0}};
+void pm_matcher_propagate(pm_matcher *matcher, pm_profile *mended) {
+  propagator self = {matcher, mended, PM_NEW(matcher->arena, uint64_t, mended->names->count), {0}, {0}};
   PM_EACH (root, mended->roots)
-    warm(&self, *root);
+    propagate(&self, *root);
   PM_EACH (call, self.unguarded)
     rescale(&self, pm_matcher_new(matcher, call->name), call->count, 0);
   for (int round = 0; round < PROPAGATION_DEPTH && self.called.count; round++) {
-    pm_subjects called = self.called;
-    self.called = (pm_subjects){0};
+    pm_nodes called = self.called;
+    self.called = (pm_nodes){0};
     PM_EACH (each, called) {
-      const pm_subject *function = *each;
+      const pm_node *function = *each;
       uint64_t *calls = &self.calls[function->name->index];
       pm_context added = {.name = function->name, .checksum = function->checksum, .head = *calls};
       set_entry(&self, &added, function->shape, *calls);
-      warm(&self, &added);
+      propagate(&self, &added);
       *calls = 0;
       pm_context_merge(mended->arena, pm_profile_add(mended, function->name), &added, 1);
     }
