@@ -24,7 +24,7 @@ static bool assign_number(pm_arena *arena, pm_map *numbers, uint64_t key, uint32
   uint32_t **slot = (uint32_t **)pm_map_slot(arena, numbers, key);
   bool is_new = !*slot;
   if (is_new)
-    *(*slot = PM_NEW(arena, uint32_t, 1)) = (uint32_t)numbers->count;
+    *(*slot = PM_NEW(arena, uint32_t, 1)) = numbers->count;
   *number = **slot;
   return is_new;
 }

@@ -2,8 +2,7 @@
 #include "bitcode/container.h"
 #include "fuzzing.h"
 
-static void fuzz(pm_arena *, pm_names *,
-                 pm_bytes input) {
+static void fuzz(pm_arena *, pm_names *, pm_bytes input) {
   pm_error error = {{0}};
   pm_bitcode bitcode, again;
   if (!pm_bitcode_split(input, &bitcode, &error)) {
