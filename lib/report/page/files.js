@@ -2,6 +2,8 @@
 //
 // Compilers name a file as their command line led to it: "./a.h", "../lib/a.h" and "/src/lib/a.h" may be one.
 
+const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
+
 // Without its "." and ".." parts. Also says whether the path started above the compiler's folder.
 function tidy(path) {
   const parts = [];
@@ -16,18 +18,17 @@ function tidy(path) {
 // A path stands for a longer one that ends in it, if there is only one and either is of unknown depth.
 function unifyPaths(subjects) {
   const spellings = new Map([...new Set(subjects.map((subject) => subject.file))].map((path) => [path, tidy(path)]));
-  const byName = new Map();
-  const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1);
-  for (const { path } of spellings.values()) byName.set(nameOf(path), (byName.get(nameOf(path)) ?? new Set()).add(path));
+  const byName = Map.groupBy(new Set([...spellings.values()].map(({ path }) => path)), nameOf);
   const unified = new Map([...spellings].map(([spelling, { path, climbs }]) => {
-    const longer = [...byName.get(nameOf(path))].filter((other) => other.endsWith(`/${path}`) && (climbs || other.startsWith("/")));
+    const longer = byName.get(nameOf(path)).filter((other) => other.endsWith(`/${path}`) && (climbs || other.startsWith("/")));
     const longest = longer.filter((each) => !longer.some((other) => other.endsWith(`/${each}`)));
     return [spelling, longest.length === 1 ? longest[0] : path];
   }));
   for (const subject of subjects) subject.file = unified.get(subject.file);
 }
 
-// An old file that is gone goes by the name of the file that got most of its functions.
+// Stored shapes have a file's name but not its folder, and the file may have been renamed. So it goes by the path that
+// got most of its functions, or else by the only path with its name.
 function followRenamedFiles() {
   const current = new Set(findings.map((finding) => finding.new?.file));
   const votes = new Map();
@@ -37,7 +38,9 @@ function followRenamedFiles() {
     votes.set(old.file, counts.set(now.file, (counts.get(now.file) ?? 0) + 1));
   }
   const renamed = new Map([...votes].map(([file, counts]) => [file, [...counts].reduce((a, b) => (b[1] > a[1] ? b : a))[0]]));
-  for (const finding of findings) finding.file = finding.new?.file || (renamed.get(finding.old.file) ?? finding.old.file);
+  const byName = Map.groupBy([...current].filter(Boolean), nameOf);
+  const today = (file) => renamed.get(file) ?? (byName.get(file)?.length === 1 ? byName.get(file)[0] : file);
+  for (const finding of findings) finding.file = finding.new?.file || today(finding.old.file);
 }
 
 // `placesOf` gives the paths that a file counts for.
