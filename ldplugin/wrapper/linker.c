@@ -6,10 +6,10 @@
 
 #include "scratch.h"
 #include "support/file.h"
+#include "support/folder.h"
 #include "support/install.h"
 
 #define SELF "/proc/self/exe"
-#define CROSS_FOLDER "/gcc-cross/"
 
 static const char *own_lld(pm_arena *arena) {
   return pm_llvm_path(arena, "bin/ld.lld");
@@ -30,16 +30,20 @@ static const char *search(pm_arena *arena, const char *folders, const char *name
   return NULL;
 }
 
-/* clang runs a cross linker as TRIPLE-ld, and tells us the triple only in where it looks for libgcc. */
-static const char *cross_name(const pm_line *line, const char *name) {
+/* clang also looks in PREFIX/TRIPLE/bin of its GCC, which has a cross linker or a toolchain's own. The line
+ * shows that GCC only in where it looks for libgcc: PREFIX/lib/gcc/TRIPLE/VERSION, or the same with
+ * gcc-cross. */
+static const char *search_gcc(const pm_line *line, const char *name) {
   PM_EACH (folder, line->library_folders) {
-    const char *triple = strstr(*folder, CROSS_FOLDER);
-    if (triple) {
-      triple += strlen(CROSS_FOLDER);
-      return pm_arena_format(line->arena, "%.*s-%s", (int)strcspn(triple, "/"), triple, name);
+    const char *target = pm_folder_of(line->arena, *folder),
+               *gcc = basename(pm_folder_of(line->arena, target));
+    if (!strcmp(gcc, "gcc") || !strcmp(gcc, "gcc-cross")) {
+      const char *path =
+          pm_arena_format(line->arena, "%s/../../../../%s/bin/%s", *folder, basename(target), name);
+      return is_other_program(path) ? path : NULL;
     }
   }
-  return name;
+  return NULL;
 }
 
 /* Looks where clang would, and for a plain lld among profmend's LLVM before PATH. */
@@ -54,7 +58,7 @@ static const char *locate(const pm_line *line, const pm_driver *driver, const ch
     found = own_lld(line->arena);
   const char *folders = pm_arena_format(line->arena, "%s:/usr/bin:/bin", path ? path : "/usr/local/bin");
   if (!found)
-    found = search(line->arena, folders, cross_name(line, name));
+    found = search_gcc(line, name);
   return found ? found : search(line->arena, folders, name);
 }
 
