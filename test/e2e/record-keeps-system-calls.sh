@@ -143,7 +143,7 @@ static char bytes[SIZE], got[SIZE];
 int main(int argc, char **argv) {
   pid_t parent = getpid(), pest = argc > 1 ? fork() : -1;
   while (!pest)
-    usleep(500), kill(parent, SIGWINCH) ? _exit(0) : (void)0;
+    usleep(30), kill(parent, SIGWINCH) ? _exit(0) : (void)0;
   int in = open("in", O_RDWR | O_CREAT, 0600), out = open("out", O_RDWR | O_CREAT, 0600), noise = open("/dev/urandom", 0);
   assert(getrandom(bytes, SIZE, 0) == SIZE && write(in, bytes, SIZE) == SIZE);
   int sockets[2], ends[2], status;

@@ -198,10 +198,12 @@ static void on_exec(tracer *self, tracee *thread) {
   start_timer(self, thread);
 }
 
-/* The kernel wakes a traced thread even for a signal that it ignores. */
+/* The kernel wakes a traced thread even for a signal that it ignores. One may also come just before the
+ * thread enters a call that we have set up for it. */
 static void on_signal(tracee *thread, int signal, const struct user_regs_struct *registers) {
   thread->is_in_call = false;
-  if (is_in_system_call(registers) && pm_thread_ignores(thread->id, signal)) {
+  bool has_call = is_in_system_call(registers) || thread->resumption.is_active || thread->deadline.time;
+  if (has_call && pm_thread_ignores(thread->id, signal)) {
     hide_stop(thread, registers);
   } else {
     pm_resumption_end(&thread->resumption, thread->id);
