@@ -1,12 +1,13 @@
-# Sourced by the Bazel test: a workspace that needs no network, with a clang toolchain of its own.
+# Sourced by the Bazel tests, which may set BAZEL_VERSION first: a workspace that needs no network, with a clang toolchain of its own.
 # shellcheck source=test/e2e/manual.bash
 source "$(dirname "${BASH_SOURCE[0]}")/manual.bash"
 
-if [ -z "${PROFMEND_BAZEL_7:-}" ]; then
-  [ -z "${PROFMEND_REQUIRE_BAZEL:-}" ] || fail "Bazel 7 is not installed"
-  skip "PROFMEND_BAZEL_7 names no installation of Bazel 7"
+variable=PROFMEND_BAZEL_${BAZEL_VERSION:=7}
+if [ -z "${!variable:-}" ]; then
+  [ -z "${PROFMEND_REQUIRE_BAZEL:-}" ] || fail "Bazel $BAZEL_VERSION is not installed"
+  skip "$variable names no installation of Bazel $BAZEL_VERSION"
 fi
-export PATH=$PATH:$PROFMEND_BAZEL_7/bin JAVA_HOME=$PROFMEND_BAZEL_7/lib/jvm
+export PATH=$PATH:${!variable}/bin JAVA_HOME=${!variable}/lib/jvm
 
 # Each workspace has a server, and an output folder outside the scratch folder.
 WORKSPACES=()
@@ -34,15 +35,21 @@ forward() {
   for symbol in "${@:3}"; do put "stubs/rules_cc/cc/$1.bzl" "$symbol = _$symbol"; done
 }
 
-# Stubs for what Bazel would download before it builds anything.
-write_stubs() {
-  local module rule
-  for module in rules_cc rules_java rules_license rules_proto rules_python buildozer platforms protobuf zlib \
-    apple_support; do
+# write_modules NAME...: empty ones, in place of those that Bazel would download.
+write_modules() {
+  local module
+  for module; do
     put "stubs/$module/MODULE.bazel" "module(name = '$module')"
     put "stubs/$module/BUILD"
     put .bazelrc "common:module --override_module=$module=%workspace%/stubs/$module"
   done
+}
+
+# Stubs for what Bazel 7 would download before it builds anything.
+write_stubs() {
+  local rule
+  write_modules rules_cc rules_java rules_license rules_proto rules_python buildozer platforms protobuf zlib \
+    apple_support
   for rule in cc_library cc_binary cc_toolchain cc_toolchain_suite; do
     put stubs/rules_cc/cc/defs.bzl "$rule = native.$rule"
   done
