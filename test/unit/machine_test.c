@@ -156,39 +156,52 @@ SUBJECT loop_elsewhere(uint64_t *result) {
   __asm__ volatile("mov $1000, %%edx; 1: dec %%edx; jnz 1b; ud2" : : : "rdx", "cc");
 }
 
-/* A burst of the function that stands for a millisecond, and was found to run at that speed. */
-static void tally_at_speed(pm_tally *tally, subject *function, double speed) {
+/* A burst of the function that stands for a millisecond, and was found that often to run at that speed. */
+static void tally_at_speed(pm_tally *tally, subject *function, double speed, int timings) {
   pm_burst burst = {.nanoseconds = 1e6};
   const pm_trace *trace = run(function, NULL);
   pm_tally_trace(tally, &burst, machine, trace);
-  pm_tally_speed(&burst, trace->instructions, (double)trace->instructions / speed);
+  while (timings--)
+    pm_tally_speed(tally, &burst, trace->instructions, (double)trace->instructions / speed);
   pm_tally_burst(tally, &burst);
   pm_buffer_free(&burst.runs);
 }
 
-TEST(of_two_equal_times_the_faster_counts_more) {
+/* The counts of two loops that take the same time, one of them at four times the speed of the other. */
+static void count_slow_and_fast(int timings, uint64_t *slow, uint64_t *fast) {
   char *text;
   size_t size;
   pm_samples samples = {.arena = test_arena(), .modules = &modules};
   pm_tally *tally = pm_tally_new(&samples);
-  tally_at_speed(tally, loop_in_place, 2);
-  tally_at_speed(tally, loop_elsewhere, 8);
+  tally_at_speed(tally, loop_in_place, 2, timings);
+  tally_at_speed(tally, loop_elsewhere, 8, timings);
   FILE *file = samples.list.items[0]->file = open_memstream(&text, &size);
   pm_tally_write(tally);
   fclose(file);
 
   pm_cursor written = pm_cursor_over((pm_bytes){(const uint8_t *)text, size});
-  uint64_t slow = pm_cursor_uleb(&written);
+  *slow = pm_cursor_uleb(&written);
   assert_int_equal(pm_cursor_uleb(&written), PM_RUN_JUMPS);
   for (uint64_t depth = pm_cursor_uleb(&written); depth; depth--)
     pm_cursor_uleb(&written);
   for (uint64_t places = 2 * pm_cursor_uleb(&written); places; places--)
     pm_cursor_uleb(&written);
-  uint64_t fast = pm_cursor_uleb(&written);
+  *fast = pm_cursor_uleb(&written);
+  free(text);
+}
+
+TEST(of_two_equal_times_the_faster_counts_more) {
+  uint64_t slow, fast;
+  count_slow_and_fast(100, &slow, &fast);
   assert_in_range(fast, 2 * slow, 4 * slow);
   /* Five million rounds of two instructions, at 64 rounds a count. */
   assert_in_range(slow + fast, 70000, 80000);
-  free(text);
+}
+
+TEST(a_single_timing_counts_for_little) {
+  uint64_t slow, fast;
+  count_slow_and_fast(1, &slow, &fast);
+  assert_in_range(fast, slow + 1, slow + slow / 5);
 }
 
 int main(void) {
@@ -200,6 +213,7 @@ int main(void) {
       cmocka_unit_test(a_trace_holds_each_taken_branch),
       cmocka_unit_test(a_landmark_is_reached_there_for_the_first_time),
       cmocka_unit_test(of_two_equal_times_the_faster_counts_more),
+      cmocka_unit_test(a_single_timing_counts_for_little),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

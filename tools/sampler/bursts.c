@@ -1,5 +1,9 @@
 /* A trap costs microseconds, so a sample takes just one: the machine works out the stopped thread's next
- * hundred thousand instructions on a copy, and the thread goes on untouched.
+ * tens of thousands of instructions on a copy, and the thread goes on untouched.
+ *
+ * Long bursts depend less on where they start, but many short ones see more of a program's phases. So bursts
+ * are short while each finds much code that the last few did not, as in a compiler, and samples are still
+ * few.
  *
  * The machine cannot know the result of a system call, or of a few rare instructions. There the thread itself
  * runs past that point, and the burst goes on from its real state; else the code that follows would seldom be
@@ -16,11 +20,23 @@
 
 #include "sampler/thread.h"
 
+/* In instructions. */
+enum { BURST_LENGTH = 100000, SHORT_LENGTH = 5000, GROWTH_PER_BURST = 8, STOP_COST = 15000 };
+
+/* Bursts are short while they find more new blocks than this, in a moving mean over that many bursts. */
+enum { MANY_NEW_BLOCKS = 50, MEAN_SPAN = 32 };
+
 /* In instructions. The stops around a timing take as long as 200,000 of them, and vary by a fifth. */
-enum { BURST_LENGTH = 100000, TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, STOP_COST = 15000 };
+enum { TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, ROUND_LENGTH = 4000000 };
 
 /* In each round of bursts, the first times the stops alone, and the second is long. */
-enum { BLANK_TURN, TIMED_TURN, TURNS = 8 };
+enum { BLANK_TURN, TIMED_TURN };
+
+static int64_t next_length(pm_bursts *bursts) {
+  int64_t grown = SHORT_LENGTH + GROWTH_PER_BURST * bursts->count++;
+  bursts->new_blocks -= bursts->new_blocks / MEAN_SPAN;
+  return bursts->new_blocks > MANY_NEW_BLOCKS * MEAN_SPAN ? PM_MIN(grown, BURST_LENGTH) : BURST_LENGTH;
+}
 
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread) {
   pm_tally_burst(bursts->tally, &thread->burst);
@@ -37,6 +53,7 @@ static void run_ahead(pm_bursts *bursts, pm_sampled *thread, const struct user_r
   ptrace(PTRACE_GETREGSET, thread->id, pm_as_pointer(NT_X86_XSTATE), &vectors);
   const pm_trace *trace =
       pm_machine_run(bursts->machine, thread->id, registers, &bursts->vectors, (uint64_t)thread->budget);
+  bursts->new_blocks += trace->new_blocks;
   thread->budget -= (int64_t)trace->instructions + STOP_COST;
   pm_tally_trace(bursts->tally, &thread->burst, bursts->machine, trace);
   thread->is_passing = trace->end == PM_TRACE_UNSUPPORTED && thread->budget > 0;
@@ -50,8 +67,11 @@ static void run_ahead(pm_bursts *bursts, pm_sampled *thread, const struct user_r
 
 void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_regs_struct *registers,
                      double nanoseconds) {
-  uint64_t turn = bursts->count++ % TURNS;
-  thread->budget = turn == TIMED_TURN ? TIMED_LENGTH : BURST_LENGTH;
+  if (bursts->round_length >= ROUND_LENGTH)
+    bursts->round_length = bursts->turn = 0;
+  int64_t turn = bursts->turn++;
+  thread->budget = turn == TIMED_TURN ? TIMED_LENGTH : next_length(bursts);
+  bursts->round_length += thread->budget;
   thread->burst.nanoseconds = nanoseconds;
   run_ahead(bursts, thread, registers);
   if (turn == BLANK_TURN && !thread->watch.is_running)
@@ -59,8 +79,8 @@ void pm_bursts_begin(pm_bursts *bursts, pm_sampled *thread, const struct user_re
   end_if_done(bursts, thread);
 }
 
-void pm_bursts_begin_after_call(pm_sampled *thread, double nanoseconds) {
-  thread->budget = BURST_LENGTH;
+void pm_bursts_begin_after_call(pm_bursts *bursts, pm_sampled *thread, double nanoseconds) {
+  thread->budget = next_length(bursts);
   thread->burst.nanoseconds = nanoseconds;
 }
 
@@ -94,7 +114,7 @@ void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, const struct us
     thread->budget = 0;
   } else if (has_rung && elapsed && instructions) {
     double net = PM_MAX((double)elapsed - (double)median_blank(bursts), (double)elapsed / 3);
-    pm_tally_speed(&thread->burst, instructions, net);
+    pm_tally_speed(bursts->tally, &thread->burst, instructions, net);
   } else if (has_rung) {
     bursts->blanks[bursts->blank_count++ % PM_BLANK_TIMINGS] = elapsed;
   }

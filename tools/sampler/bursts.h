@@ -21,7 +21,10 @@ enum { PM_BLANK_TIMINGS = 9 };
 typedef struct pm_bursts {
   pm_machine *machine;
   pm_tally *tally;
-  uint64_t count, blank_count;
+  int64_t count;              /* Of the bursts that were not timed. */
+  int64_t turn, round_length; /* The bursts of this round so far, and their instructions. */
+  int64_t new_blocks;         /* A sum over the traces, in which old ones fade. */
+  uint64_t blank_count;
   uint64_t blanks[PM_BLANK_TIMINGS]; /* What the stopwatch has lately shown for no instructions at all. */
   pm_vector_state vectors;
 } pm_bursts;
@@ -44,4 +47,4 @@ void pm_bursts_stop_watch(pm_bursts *bursts, pm_sampled *thread, const struct us
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread);
 
 /* Begins a burst where the thread's next system call returns. */
-void pm_bursts_begin_after_call(pm_sampled *thread, double nanoseconds);
+void pm_bursts_begin_after_call(pm_bursts *bursts, pm_sampled *thread, double nanoseconds);

@@ -55,10 +55,11 @@ static inline uint8_t *locate(pm_engine *engine, uint64_t address, unsigned size
 }
 
 static inline const pm_block *block_at(pm_engine *engine, uint64_t address) {
-  struct pm_engine_block *entry = &engine->blocks[address % PM_ENGINE_BLOCKS];
-  if (__builtin_expect(entry->tag != ~address, 0)) {
+  uint64_t tag = address + engine->layout;
+  struct pm_engine_block *entry = &engine->blocks[tag / 2 % PM_ENGINE_BLOCKS];
+  if (__builtin_expect(entry->tag != tag, 0)) {
     entry->block = miss(engine, engine->find_block, address);
-    entry->tag = ~address;
+    entry->tag = tag;
   }
   return entry->block;
 }
@@ -228,6 +229,7 @@ void pm_engine_run(pm_engine *engine, uint64_t instructions) {
     }
     engine->trace.instructions += block->instructions;
     if (__builtin_expect(*block->last_run != engine->run, 0)) {
+      engine->trace.new_blocks += !*block->last_run || engine->run - *block->last_run > PM_RECENT_RUNS;
       *block->last_run = engine->run;
       if (block->exit != PM_FALL_THROUGH)
         note_landmark(engine, *address + block->last, true);

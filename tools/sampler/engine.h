@@ -4,7 +4,7 @@
 
 #include "sampler/machine.h"
 
-enum { PM_ENGINE_PAGES = 1 << 12, PM_ENGINE_BLOCKS = 1 << 14 };
+enum { PM_ENGINE_PAGES = 1 << 12, PM_ENGINE_BLOCKS = 1 << 18 };
 
 typedef struct pm_engine {
   pm_vector_state program_vectors, own_vectors;
@@ -14,7 +14,9 @@ typedef struct pm_engine {
   uint8_t (*copies)[PM_PAGE_BYTES];
   uint64_t touched[PM_ENGINE_PAGES]; /* For each of the copies. */
 
-  /* Direct-mapped caches. A tag is the page number or the address, inverted so that zero is empty. */
+  /* Direct-mapped caches. A page's tag is its number, inverted so that zero is empty. A block's is its
+   * address plus `layout`, a hash of the process's mappings. */
+  uint64_t layout;
   struct pm_engine_page {
     uint64_t tag;
     uint8_t *copy;

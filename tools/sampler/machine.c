@@ -36,7 +36,6 @@ struct pm_machine {
   int memory;                       /* Its /proc/PID/mem, or -1. */
   PM_VECTOR(address_range) devices; /* Mappings that must not be read. */
   pm_mappings mappings;
-  uint64_t mappings_hash;
   address_range clock;
   pm_arena *scratch;
   pm_map copies; /* By page number. */
@@ -162,10 +161,8 @@ static void read_mappings(pm_machine *machine) {
   free(line);
   if (file)
     fclose(file);
-  uint64_t hash = pm_hash_bytes(machine->mappings.items, machine->mappings.count * sizeof(pm_mapping));
-  if (hash != machine->mappings_hash)
-    memset(machine->engine.blocks, 0, sizeof machine->engine.blocks);
-  machine->mappings_hash = hash;
+  machine->engine.layout =
+      pm_hash_bytes(machine->mappings.items, machine->mappings.count * sizeof(pm_mapping));
 }
 
 pm_machine *pm_machine_new(pm_code_modules *modules, pm_error *error) {

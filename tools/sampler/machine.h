@@ -31,12 +31,13 @@ typedef struct pm_trace {
   pm_transfer *transfers; /* The first is no branch: it holds the state at the start. */
   size_t count;
   uint64_t instructions;
+  uint32_t new_blocks; /* Those that none of the last PM_RECENT_RUNS reached. */
   pm_trace_end end;
   uint64_t sequel;      /* The address after a system call or an unsupported instruction. */
   pm_landmark landmark; /* The last one. */
 } pm_trace;
 
-enum { PM_PAGE_BYTES = 4096, PM_TRACE_INSTRUCTION_LIMIT = 1 << 21 };
+enum { PM_RECENT_RUNS = 64, PM_PAGE_BYTES = 4096, PM_TRACE_INSTRUCTION_LIMIT = 1 << 21 };
 
 /* Registers of the vector units, as xsave and ptrace lay them out. */
 typedef struct pm_vector_state {

@@ -147,7 +147,7 @@ static void take_polled_sample(tracer *self, pm_sampled *thread, const struct us
   thread->user_time = PM_MAX(thread->user_time, user_time);
   self->recent_progress += seconds;
   if (seconds > 0 && thread->misses)
-    pm_bursts_begin_after_call(thread, seconds * 1e9);
+    pm_bursts_begin_after_call(&self->bursts, thread, seconds * 1e9);
   else if (seconds > 0)
     pm_bursts_begin(&self->bursts, thread, registers, seconds * 1e9);
 }

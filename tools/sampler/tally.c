@@ -18,8 +18,9 @@ static const double executions_per_count = 64;
 static const double usual_speed = 6;
 
 /* Timings overstate differences in speed: they are noisy, and start with cold caches, which cost slow code
- * most. A ratio to the mean speed is therefore raised to this power. */
-static const double trust_in_timings = 0.7;
+ * most. A ratio to the mean speed is therefore raised to this power, or to half of it after that few timings.
+ */
+static const double trust_in_timings = 0.7, few_timings = 20;
 
 /* A context below this share of all runs keeps only its innermost call. */
 static const double cold_share = 1e-4;
@@ -54,7 +55,7 @@ struct pm_tally {
   pm_arena *arena;
   pm_samples *samples;
   context root;
-  uint64_t burst_count;
+  uint64_t burst_count, timing_count;
   pm_map contexts, runs_by_key;
   PM_VECTOR(run *) runs;
   PM_VECTOR(frame) frames; /* Outermost first. */
@@ -187,7 +188,8 @@ void pm_tally_trace(pm_tally *tally, pm_burst *burst, pm_machine *machine, const
   burst->sequel = pm_machine_place(machine, trace->sequel);
 }
 
-void pm_tally_speed(const pm_burst *burst, uint64_t instructions, double nanoseconds) {
+void pm_tally_speed(pm_tally *tally, const pm_burst *burst, uint64_t instructions, double nanoseconds) {
+  tally->timing_count++;
   size_t count =
       (burst->runs.size / sizeof(run *) - burst->last_start) * instructions / burst->last_instructions;
   double measured = (double)instructions / nanoseconds;
@@ -244,6 +246,7 @@ static speed add_speeds(speed a, speed b) {
 static void apply_speeds(pm_tally *tally) {
   pm_map by_start = {0};
   speed overall = {usual_speed, 1};
+  double timings = (double)tally->timing_count, trust = trust_in_timings * timings / (timings + few_timings);
   PM_EACH (entry, tally->runs) {
     speed **slot = (speed **)pm_map_slot(tally->arena, &by_start, (*entry)->start.place);
     if (!*slot)
@@ -254,7 +257,7 @@ static void apply_speeds(pm_tally *tally) {
   PM_EACH (entry, tally->runs) {
     const speed *own = pm_map_get(&by_start, (*entry)->start.place);
     double mean = overall.sum / overall.count, ratio = own->count > 0 ? own->sum / own->count / mean : 1;
-    (*entry)->count *= mean * pow(ratio, trust_in_timings);
+    (*entry)->count *= mean * pow(ratio, trust);
   }
 }
 

@@ -30,7 +30,7 @@ pm_tally *pm_tally_new(pm_samples *samples);
 void pm_tally_trace(pm_tally *tally, pm_burst *burst, pm_machine *machine, const pm_trace *trace);
 
 /* Notes how long the first so many instructions of the burst's last trace really took. */
-void pm_tally_speed(const pm_burst *burst, uint64_t instructions, double nanoseconds);
+void pm_tally_speed(pm_tally *tally, const pm_burst *burst, uint64_t instructions, double nanoseconds);
 
 /* Counts the burst, and empties it. */
 void pm_tally_burst(pm_tally *tally, pm_burst *burst);
