@@ -53,7 +53,7 @@ static uint64_t link_context(pm_fitter *fitter, const pm_context *context) {
     PM_EACH (target, record->targets) {
       pm_account *callee = pm_account_of(fitter, target->name);
       callee->calls = pm_count_add(callee->calls, target->count);
-      if (target->count >= fitter->hot && pm_call_is_reopened(fitter, caller, callee))
+      if (target->count >= fitter->hot && pm_call_is_open(fitter, caller, callee))
         link_accounts(fitter, caller, callee, target->count);
     }
   uint64_t samples = pm_records_samples(&context->records);

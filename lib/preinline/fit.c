@@ -13,7 +13,7 @@ static bool says_anything(const pm_account *account) {
 static pm_profile *gather_roots(const pm_fitter *fitter, const pm_profile *input) {
   pm_profile *result = pm_profile_new(fitter->arena, input->names, input->kind);
   result->kind.is_context_sensitive = false;
-  result->kind.is_preinlined = pm_policy_decides(input->kind);
+  result->kind.is_preinlined = fitter->decides;
   /* The names are the program's own, so LLVM must not shorten its symbols to find them. */
   result->kind.has_unique_names = true;
   result->symbols = input->symbols;
@@ -28,6 +28,7 @@ static pm_profile *gather_roots(const pm_fitter *fitter, const pm_profile *input
 
 pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_program *program,
                            pm_fit_options options, pm_findings *findings) {
+  uint64_t allowance = pm_policy_allowance(program);
   pm_fitter fitter = {.arena = arena,
                       .scratch = pm_arena_new(),
                       .program = program,
@@ -35,6 +36,8 @@ pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_progra
                       .kind = profile->kind,
                       .hot = options.hot,
                       .cold = options.cold,
+                      .allowance = allowance,
+                      .decides = pm_policy_decides(profile->kind, allowance),
                       .never_inlines = options.never_inlines};
   pm_accounts_open(&fitter, profile);
   pm_contexts_place(&fitter);

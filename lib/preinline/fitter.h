@@ -27,6 +27,8 @@ typedef struct pm_fitter {
   pm_findings *findings;
   pm_profile_kind kind; /* Of the input. */
   uint64_t hot, cold;   /* Thresholds of counts. */
+  uint64_t allowance;   /* From pm_policy_allowance. */
+  bool decides;         /* From pm_policy_decides. */
   bool never_inlines;
   pm_map accounts_by_guid;
   pm_graph accounts;
@@ -49,10 +51,11 @@ void pm_account_move_to_context(pm_fitter *fitter, pm_account *callee, pm_contex
 /* Adds a context, which is used up, to the function's root. */
 void pm_account_add_to_base(pm_fitter *fitter, pm_account *account, pm_context *context);
 
-/* Whether a plain call may become a context: only where an earlier pre-inliner judged other code. */
-static inline bool pm_call_is_reopened(const pm_fitter *fitter, const pm_account *caller,
-                                       const pm_account *callee) {
-  return fitter->kind.is_preinlined && !(caller->is_fresh && callee->is_fresh) && callee->definition;
+/* Whether our pre-inliner judges a call: not where an earlier one has judged the same code. */
+static inline bool pm_call_is_open(const pm_fitter *fitter, const pm_account *caller,
+                                   const pm_account *callee) {
+  bool is_judged = fitter->kind.is_preinlined && caller->is_fresh && callee->is_fresh;
+  return fitter->decides && !is_judged && callee->definition;
 }
 
 /* The code of a child context: the body inlined in `host`, else the callee's own, else NULL. */

@@ -63,7 +63,7 @@ static void offer_plain_calls(placer *self, pm_inline_candidate call) {
     PM_EACH (target, record->targets) {
       call.callee = pm_account_of(fitter, target->name);
       call.count = target->count;
-      if (call.count >= fitter->hot && pm_call_is_reopened(fitter, caller, call.callee) &&
+      if (call.count >= fitter->hot && pm_call_is_open(fitter, caller, call.callee) &&
           !pm_context_find(call.host, call.site, target->name) &&
           !pm_body_child(call.host_code, call.site, target->name))
         offer(self, call);
@@ -95,7 +95,7 @@ static void walk(placer *self, pm_context *host, const pm_body *code, uint32_t d
   pm_inline_candidate call = {.host = host, .host_code = code, .depth = depth};
   for (uint32_t i = 0; i < host->children.count;)
     i = offer_children(self, call, i);
-  if (self->fitter->kind.is_preinlined && !self->root->is_placed)
+  if (!self->root->is_placed)
     offer_plain_calls(self, call);
   PM_PUSH(self->arena, self->hosts, host);
 }
@@ -130,7 +130,7 @@ static void place(pm_fitter *fitter, pm_arena *arena, pm_account *root) {
   root->has_arrivals = false;
   placer self = {.fitter = fitter, .arena = arena, .root = root};
   walk(&self, root->root, root->definition ? root->definition->body : NULL, 1);
-  uint64_t budget = pm_policy_budget(root);
+  uint64_t budget = pm_policy_budget(fitter, root);
   for (pm_inline_candidate *call; (call = pm_heap_pop(&self.candidates));)
     if (pm_policy_accepts(fitter, root, call, &budget))
       accept(&self, call);

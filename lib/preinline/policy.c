@@ -15,17 +15,39 @@ enum {
 
   CALL_SIZE = 8,      /* A body this small is no larger than a call of it. */
   HOT_SIZE = 40,      /* Allowed at the hot threshold, and in proportion above it. */
+  FLAT_HOT_SIZE = 14, /* The same without contexts, where a copy's counts are only a share of the average. */
   LARGEST_SIZE = 600, /* However hot. */
   IDLE_PERCENT = 50,  /* What code counts for that never runs in the context. */
 
   GROWTH_FACTOR = 12,
   SMALLEST_BUDGET = 500,
   LARGEST_BUDGET = 10000,
+
+  /* The limits above suit programs up to this size, and grow with larger ones up to that many times. */
+  USUAL_PROGRAM_SIZE = 1000000,
+  LARGEST_ALLOWANCE = 3,
 };
 
-uint64_t pm_policy_budget(const pm_account *root) {
+uint64_t pm_policy_allowance(const pm_program *program) {
+  uint64_t size = 0;
+  PM_EACH (function, program->functions)
+    size += (*function)->definition ? (*function)->definition->body->size : 0;
+  return PM_MIN(PM_MAX(size / USUAL_PROGRAM_SIZE, 1), LARGEST_ALLOWANCE);
+}
+
+static bool has_contexts(pm_profile_kind kind) {
+  return kind.is_context_sensitive || kind.is_preinlined;
+}
+
+/* LLVM's own inliner makes the faster small programs from a flat profile. It takes every hot call, however,
+ * and a large program has thousands that are barely hot. */
+bool pm_policy_decides(pm_profile_kind kind, uint64_t allowance) {
+  return has_contexts(kind) || (kind.has_probes && allowance > 1);
+}
+
+uint64_t pm_policy_budget(const pm_fitter *fitter, const pm_account *root) {
   uint64_t size = root->definition ? root->definition->body->size : 0;
-  return PM_MIN(PM_MAX(GROWTH_FACTOR * size, SMALLEST_BUDGET), LARGEST_BUDGET);
+  return PM_MIN(PM_MAX(GROWTH_FACTOR * size, SMALLEST_BUDGET * fitter->allowance), LARGEST_BUDGET);
 }
 
 static uint64_t total_of(const pm_context *context) {
@@ -72,7 +94,7 @@ static uint64_t size_of(const pm_fitter *fitter, const pm_inline_candidate *cand
 }
 
 double pm_policy_priority(const pm_fitter *fitter, const pm_inline_candidate *candidate) {
-  if (!pm_policy_decides(fitter->kind) || !candidate->callee->definition)
+  if (!fitter->decides || !candidate->callee->definition)
     return 0;
   return (double)candidate->count / (double)(size_of(fitter, candidate) + 1);
 }
@@ -86,7 +108,7 @@ static bool calls_another(const pm_fitter *fitter, const pm_shape *host,
 
 static bool loader_promotes(const pm_fitter *fitter, const pm_inline_candidate *candidate) {
   bool is_dominant = (double)candidate->count * 100 >= (double)candidate->site_count * LOADER_TARGET_PERCENT;
-  if (!fitter->kind.has_probes && !pm_policy_decides(fitter->kind))
+  if (!fitter->kind.has_probes && !fitter->decides)
     return true;
   return candidate->count >= fitter->hot && (is_dominant || candidate->is_hottest);
 }
@@ -118,15 +140,17 @@ static bool loader_inlines(const pm_fitter *fitter, const pm_inline_candidate *c
 static bool is_worthwhile(const pm_fitter *fitter, const pm_inline_candidate *candidate, uint64_t size) {
   if (size <= CALL_SIZE)
     return candidate->count > 0;
-  double allowed = HOT_SIZE * (double)candidate->count / (double)PM_MAX(fitter->hot, 1);
-  return candidate->count > fitter->cold && (double)size <= PM_MIN(allowed, LARGEST_SIZE);
+  uint64_t hot_size = has_contexts(fitter->kind) ? HOT_SIZE * fitter->allowance : FLAT_HOT_SIZE;
+  double allowed = (double)hot_size * (double)candidate->count / (double)PM_MAX(fitter->hot, 1);
+  return candidate->count > fitter->cold && (double)size <= allowed &&
+         size <= LARGEST_SIZE * fitter->allowance;
 }
 
 /* An earlier pre-inliner counted on a compiler that has the profile, and so leaves cold calls alone. One that
  * had none has inlined them into the callee, and each copy of it would now carry them along. */
 static bool stands_decided(pm_fitter *fitter, const pm_inline_candidate *candidate) {
   if (!candidate->context || !(candidate->context->attributes & PM_SHOULD_BE_INLINED) ||
-      pm_call_is_reopened(fitter, pm_account_of(fitter, candidate->host->name), candidate->callee))
+      pm_call_is_open(fitter, pm_account_of(fitter, candidate->host->name), candidate->callee))
     return false;
   return idle_size_of(fitter, candidate).bodies <= CALL_SIZE;
 }
@@ -135,9 +159,12 @@ bool pm_policy_accepts(pm_fitter *fitter, const pm_account *root, const pm_inlin
                        uint64_t *budget) {
   if (!is_possible(fitter, root, candidate))
     return false;
-  if (!pm_policy_decides(fitter->kind))
+  if (!fitter->decides)
     return loader_inlines(fitter, candidate);
   uint64_t size = size_of(fitter, candidate), growth = pm_count_subtract(size, CALL_SIZE);
+  /* The profile does not end a recursion of plain calls, so the budget must. */
+  if (!candidate->context && !growth)
+    growth = 1;
   if (!stands_decided(fitter, candidate) && (growth > *budget || !is_worthwhile(fitter, candidate, size)))
     return false;
   *budget = pm_count_subtract(*budget, growth);

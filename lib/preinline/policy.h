@@ -16,13 +16,15 @@ typedef struct pm_inline_candidate {
   uint32_t depth;
 } pm_inline_candidate;
 
+/* The factor on the limits of size. The same growth is a smaller share of a larger program. It is a whole
+ * number, so that an edit hardly ever changes it, and with it the decisions all over the program. */
+uint64_t pm_policy_allowance(const pm_program *program);
+
 /* Whether the result carries decisions. If not, the policy only foresees those of LLVM's loader. */
-static inline bool pm_policy_decides(pm_profile_kind kind) {
-  return kind.is_context_sensitive || kind.is_preinlined;
-}
+bool pm_policy_decides(pm_profile_kind kind, uint64_t allowance);
 
 /* How many instructions a function may gain. */
-uint64_t pm_policy_budget(const pm_account *root);
+uint64_t pm_policy_budget(const pm_fitter *fitter, const pm_account *root);
 
 /* Candidates with more go first. */
 double pm_policy_priority(const pm_fitter *fitter, const pm_inline_candidate *candidate);

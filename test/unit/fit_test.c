@@ -132,6 +132,41 @@ TEST(code_that_is_idle_in_a_context_counts_for_less) {
   assert_ptr_equal(findings.preinlined.items[0].root, test_name("f"));
 }
 
+/* The sketch with three million more instructions. */
+static const char *enlarged(const char *sketch) {
+  for (int i = 0; i < 50; i++)
+    sketch = pm_arena_format(test_arena(), "%sballast%d:0:0\n 1: 60000\n", sketch, i);
+  return sketch;
+}
+
+TEST(a_hot_call_that_lost_its_context_is_judged_too) {
+  assert_profile_is(fit("[f]:5000:1\n 2: 5000 g:5000\n[g]:5000:5000\n 1: 5000\n",
+                        "f:0:0\n 2: 1 g:0\ng:0:0\n 1: 60\n", NULL),
+                    "f:5000:1\n 2: g:5000\n  1: 5000\n  !Attributes: 2\ng:0:0\n 1: 0\n");
+}
+
+TEST(a_large_program_inlines_larger_callees) {
+  const char *profile = "[f:2 @ g]:0:90000\n 1: 90000\n";
+  fit(profile, "f:0:0\n 2: 1 g:0\ng:0:0\n 1: 1200\n", NULL);
+  assert_int_equal(findings.preinlined.count, 0);
+  fit(profile, enlarged("f:0:0\n 2: 1 g:0\ng:0:0\n 1: 1200\n"), NULL);
+  assert_int_equal(findings.preinlined.count, 1);
+}
+
+TEST(a_flat_profile_is_preinlined_only_in_a_large_program) {
+  const char *profile = "f:5200:1\n 2: 5000 g:5000\n 3: 200 g:200\ng:5200:5200\n 1: 5200\n";
+  assert_false(fit(profile, "f:0:0\n 2: 1 g:0\n 3: 1 g:0\ng:0:0\n 1: 60\n", NULL)->kind.is_preinlined);
+  assert_profile_is(fit(profile, enlarged("f:0:0\n 2: 1 g:0\n 3: 1 g:0\ng:0:0\n 1: 60\n"), NULL),
+                    "f:5200:1\n 3: 200 g:200\n 2: g:5000\n  1: 5000\n  !Attributes: 2\ng:200:200\n 1: 200\n");
+}
+
+TEST(a_recursion_of_tiny_plain_calls_ends_with_the_budget) {
+  fit("[f]:0:1\n 2: 9000000 g:9000000\n"
+      "[g]:0:909000000\n 1: 909000000\n 2: 450000000 g:450000000\n 3: 450000000 g:450000000\n",
+      "f:0:0\n 2: 1 g:0\ng:0:0\n 1: 1\n 2: 1 g:0\n 3: 1 g:0\n", NULL);
+  assert_in_range(findings.preinlined.count, 1, 500);
+}
+
 TEST(earlier_decisions_stand_until_the_code_changes) {
   const char *profile =
       "f:5002:1\n 3: 5000 h:5000\n 2: g:2\n  1: 2\n  !Attributes: 2\nh:5000:5000\n 1: 5000\n";
@@ -250,6 +285,10 @@ int main(void) {
       cmocka_unit_test(callees_are_decided_after_their_contexts_have_joined),
       cmocka_unit_test(the_budget_goes_to_the_best_calls_first),
       cmocka_unit_test(code_that_is_idle_in_a_context_counts_for_less),
+      cmocka_unit_test(a_hot_call_that_lost_its_context_is_judged_too),
+      cmocka_unit_test(a_large_program_inlines_larger_callees),
+      cmocka_unit_test(a_flat_profile_is_preinlined_only_in_a_large_program),
+      cmocka_unit_test(a_recursion_of_tiny_plain_calls_ends_with_the_budget),
       cmocka_unit_test(earlier_decisions_stand_until_the_code_changes),
       cmocka_unit_test(an_earlier_decision_falls_when_the_callee_carries_cold_inlined_code),
       cmocka_unit_test(deep_recursion_ends_in_the_base),
