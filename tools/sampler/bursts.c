@@ -21,7 +21,11 @@
 #include "sampler/thread.h"
 
 /* In instructions. */
-enum { BURST_LENGTH = 100000, SHORT_LENGTH = 5000, GROWTH_PER_BURST = 8, STOP_COST = 15000 };
+enum { BURST_LENGTH = 100000, SHORT_LENGTH = 5000, GROWTH_PER_BURST = 8 };
+
+/* How often a burst goes on after a system call or the like. A server's loop has dozens of them, and a burst
+ * that ended within it would favour the code between calls, which runs slowly in cold caches. */
+enum { STOP_LIMIT = 64 };
 
 /* Bursts are short while they find more new blocks than this, in a moving mean over that many bursts. */
 enum { MANY_NEW_BLOCKS = 50, MEAN_SPAN = 32 };
@@ -40,7 +44,7 @@ static int64_t next_length(pm_bursts *bursts) {
 
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread) {
   pm_tally_burst(bursts->tally, &thread->burst);
-  thread->budget = 0;
+  thread->budget = thread->stops = 0;
 }
 
 static void end_if_done(pm_bursts *bursts, pm_sampled *thread) {
@@ -54,7 +58,7 @@ static void run_ahead(pm_bursts *bursts, pm_sampled *thread, const struct user_r
   const pm_trace *trace =
       pm_machine_run(bursts->machine, thread->id, registers, &bursts->vectors, (uint64_t)thread->budget);
   bursts->new_blocks += trace->new_blocks;
-  thread->budget -= (int64_t)trace->instructions + STOP_COST;
+  thread->budget = ++thread->stops < STOP_LIMIT ? thread->budget - (int64_t)trace->instructions : 0;
   pm_tally_trace(bursts->tally, &thread->burst, bursts->machine, trace);
   thread->is_passing = trace->end == PM_TRACE_UNSUPPORTED && thread->budget > 0;
   if (thread->is_passing)

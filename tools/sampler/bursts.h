@@ -11,6 +11,7 @@ typedef struct pm_sampled {
   uint32_t misses;    /* How many polls in a row have found it in a system call. */
   pm_burst burst;
   int64_t budget; /* In instructions. Positive while the burst waits for the thread to get past one. */
+  int stops;      /* Of this burst. */
   pm_stopwatch watch;
   bool is_passing; /* The watch times nothing, and only stops the thread after an unsupported instruction. */
 } pm_sampled;
