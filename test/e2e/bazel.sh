@@ -10,7 +10,8 @@ write_project() {
   echo 'int apart(int i) { return i * 3; }' >apart.c
   echo 'int main(void) { return 1; }' >unused.c
   echo 'int small(int i) { return i + 1; }' >small.c
-  printf 'int small(int), apart(int);\nint user(int i) { return small(i) + apart(i); }\n' >user.c
+  printf 'int small(int), apart(int), stamp(void);\nint user(int i) { return small(i) + apart(i) + stamp(); }\n' >user.c
+  echo 'extern "C" int stamp() { return sizeof G3_TARGET_NAME; }' >stamp.cc
   printf '.globl assembled\nassembled: ret\n.section .note.GNU-stack,"",@progbits\n' >assembled.s
   cat >>BUILD <<'EOF'
 load("@profmend//:defs.bzl", "profmend_link")
@@ -21,7 +22,12 @@ cc_binary(name = "plain", srcs = ["main.c"], deps = [":work", ":mended"], linkst
 
 profmend_cc_binary(name = "counting", srcs = ["main.c"], deps = [":work"], profile = "absent.prof", count = True)
 
-cc_library(name = "more", srcs = ["apart.c", "assembled.s", "small.c", "unused.c", "user.c"], linkopts = ["-lm"])
+cc_library(
+    name = "more",
+    srcs = ["apart.c", "assembled.s", "small.c", "unused.c", "user.c"],
+    linkopts = ["-lm"],
+    linkstamp = "stamp.cc",
+)
 profmend_cc_binary(
     name = "spread",
     srcs = ["main.c"],
@@ -65,7 +71,7 @@ cp bazel-bin/spread "$SCRATCH/spread"
 
 cp right.prof stale.prof
 build "$cache" //:spread
-reject ran.txt 'Compile|Scan'
+reject ran.txt 'CppCompile|Scan' # Bazel compiles a linkstamp anew for each link.
 favours bazel-bin/spread right
 bazel shutdown
 
