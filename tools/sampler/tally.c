@@ -18,8 +18,8 @@ static const double executions_per_count = 64;
 static const double usual_speed = 6;
 
 /* Timings overstate differences in speed: they are noisy, and start with cold caches, which cost slow code
- * most. A ratio to the mean speed is therefore raised to this power, or to half of it after that few timings.
- */
+ * most. A ratio to the mean speed is therefore raised to this power. With only `few_timings`, the power
+ * is half as large. */
 static const double trust_in_timings = 0.7, few_timings = 20;
 
 /* A context below this share of all runs keeps only its innermost call. */
