@@ -39,7 +39,7 @@ enum { BLANK_TURN, TIMED_TURN };
 static int64_t next_length(pm_bursts *bursts) {
   int64_t grown = SHORT_LENGTH + GROWTH_PER_BURST * bursts->count++;
   bursts->new_blocks -= bursts->new_blocks / MEAN_SPAN;
-  return bursts->new_blocks > MANY_NEW_BLOCKS * MEAN_SPAN ? PM_MIN(grown, BURST_LENGTH) : BURST_LENGTH;
+  return bursts->new_blocks / MEAN_SPAN > MANY_NEW_BLOCKS ? PM_MIN(grown, BURST_LENGTH) : BURST_LENGTH;
 }
 
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread) {
