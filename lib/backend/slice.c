@@ -12,6 +12,7 @@ typedef struct entry {
   uint64_t calls;    /* A hash of the call graph under its root. */
   bool is_mentioned; /* Anywhere in the profile. */
   bool is_listed;    /* In the symbol list. */
+  bool is_pending;   /* The backends are to inline it, or into it. */
 } entry;
 
 struct pm_slicer {
@@ -47,9 +48,14 @@ static void add_to_view(pm_arena *arena, const pm_profile *profile, pm_context *
   }
 }
 
+static const pm_body *body_of(const pm_slicer *self, const pm_name *name) {
+  const pm_function *function = pm_program_find(self->program, name);
+  return function && function->definition ? function->definition->body : NULL;
+}
+
 static void add_to_all(pm_slicer *self, const pm_context *context, uint64_t entries) {
-  const pm_function *function = pm_program_find(self->program, context->name);
-  if (!function || !function->definition)
+  const pm_body *body = body_of(self, context->name);
+  if (!body)
     return;
   pm_context **all = &self->entries[context->name->index].all;
   if (!*all) {
@@ -57,7 +63,7 @@ static void add_to_all(pm_slicer *self, const pm_context *context, uint64_t entr
     **all = (pm_context){.name = context->name, .site.offset = PM_VIEW_ALL};
   }
   (*all)->head = pm_count_add((*all)->head, entries);
-  add_to_view(self->arena, self->profile, *all, context, function->definition->body);
+  add_to_view(self->arena, self->profile, *all, context, body);
 }
 
 /* Returns a hash of the calls that the context and those below it make, without their places. */
@@ -79,12 +85,31 @@ static uint64_t survey(pm_slicer *self, const pm_context *context) {
   return calls;
 }
 
+static void find_pending(pm_slicer *self, entry *root, const pm_context *host, const pm_body *code) {
+  PM_EACH (child, host->children) {
+    const pm_name *name = (*child)->name;
+    const pm_body *inlined = pm_body_child(code, pm_base_location(self->profile->kind, (*child)->site), name);
+    if (!inlined)
+      root->is_pending = self->entries[name->index].is_pending = true;
+    find_pending(self, root, *child, inlined ? inlined : body_of(self, name));
+  }
+}
+
+/* Apply gives any other function all that the backends' loader would. Flow-sensitive counts are loaded again
+ * during code generation. */
+static bool backends_need(const pm_slicer *self, const pm_name *name) {
+  return self->entries[name->index].is_pending || self->profile->kind.is_flow_sensitive;
+}
+
 pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_program *program) {
   pm_slicer *self = PM_NEW(arena, pm_slicer, 1);
   *self = (pm_slicer){arena, profile, program, views_name(profile->names), NULL};
   self->entries = PM_NEW(arena, entry, profile->names->count);
-  PM_EACH (root, profile->roots)
-    self->entries[(*root)->name->index].calls = survey(self, *root);
+  PM_EACH (root, profile->roots) {
+    entry *own = &self->entries[(*root)->name->index];
+    own->calls = survey(self, *root);
+    find_pending(self, own, *root, body_of(self, (*root)->name));
+  }
   PM_EACH (root, profile->roots)
     if (self->entries[(*root)->name->index].all)
       add_to_all(self, *root, (*root)->head);
@@ -93,21 +118,24 @@ pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_pr
   return self;
 }
 
-/* A profile with no functions. LLVM is told to keep `.__uniq.` suffixes whichever names it gets, and it
- * inlines by other rules when there is a symbol list at all. */
+/* A profile with only the root of the views, as LLVM takes an empty one to have no probes. LLVM is told to
+ * keep `.__uniq.` suffixes whichever names it gets, and it inlines by other rules when there is a symbol list
+ * at all. */
 static pm_profile *start_like(pm_arena *arena, const pm_profile *whole, const pm_name *views) {
   pm_profile *part = pm_profile_new(arena, whole->names, whole->kind);
   part->kind.has_unique_names = true;
   part->kind.has_md5_names = false;
   part->summary = whole->summary;
+  pm_profile_add(part, views);
   if (whole->symbols.count)
     PM_PUSH(arena, part->symbols, views);
   return part;
 }
 
 /* LLVM looks a root up by symbol. A clone needs a copy, and a symbol of several functions can have none. */
-static void add_roots(pm_profile *into, const pm_function *function, const pm_context *root) {
-  if (function && !pm_function_owns_name(function))
+static void add_roots(const pm_slicer *self, pm_profile *into, const pm_context *root) {
+  const pm_function *function = pm_program_find(self->program, root->name);
+  if (!backends_need(self, root->name) || (function && !pm_function_owns_name(function)))
     return;
   *pm_profile_add(into, root->name) = *root;
   for (uint32_t i = 0; function && i < function->clones.count; i++) {
@@ -144,7 +172,7 @@ static void add_definition(const pm_slicer *self, pm_profile *slice, const pm_de
   const pm_context *root = pm_profile_find(self->profile, name);
   if (!root)
     return;
-  add_roots(slice, function, root);
+  add_roots(self, slice, root);
   list_large_callees(self, slice, views, root);
   pm_context *base = pm_context_add(slice->arena, views, (pm_location){PM_VIEW_BASE, 0}, name);
   *base = (pm_context){.name = name, .site = base->site, .head = root->head};
@@ -189,7 +217,8 @@ pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *ou
   /* The loader also reads the roots of declared functions, but only to order the functions top-down. */
   pm_key digest = pm_key_of((pm_bytes){out->data + start, out->size - start});
   PM_EACH (name, scan->declarations)
-    digest = pm_key_add_number(digest, slicer->entries[(*name)->index].calls);
+    digest =
+        pm_key_add_number(digest, backends_need(slicer, *name) ? slicer->entries[(*name)->index].calls : 0);
   return digest;
 }
 
@@ -199,7 +228,7 @@ void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out) {
   pm_profile *whole = start_like(slicer->arena, slicer->profile, slicer->views_name);
   whole->kind.has_md5_names = true;
   PM_EACH (root, slicer->profile->roots)
-    add_roots(whole, pm_program_find(slicer->program, (*root)->name), *root);
+    add_roots(slicer, whole, *root);
   pm_profile_write(whole, PM_FORMAT_EXTBINARY, out);
 }
 
@@ -228,10 +257,8 @@ pm_profile *pm_slice_join(pm_profile *joined, const pm_profile *slice) {
   const pm_name *views = views_name(slice->names);
   if (!joined)
     joined = start_like(slice->arena, slice, views);
-  PM_EACH (root, slice->roots) {
-    pm_context *copy = pm_profile_add(joined, (*root)->name);
+  PM_EACH (root, slice->roots)
     if ((*root)->name != views)
-      *copy = **root;
-  }
+      *pm_profile_add(joined, (*root)->name) = **root;
   return joined;
 }

@@ -1,7 +1,8 @@
 /* A module's slice of the mended profile: an ordinary profile that changes only when something changes that
  * the module uses. It holds
  *
- * - the root of each function that the module defines, unless another function has the same symbol;
+ * - the root of each of its functions that a backend is to inline, or to inline into, unless another function
+ *   has the same symbol;
  * - those of its functions that the profile knows to be cold, as the symbol list;
  * - views for apply, as children of a root that no function is named after. A view is cut down to the bodies
  *   that are already inlined: other callees are call targets, and flow-sensitive bits are folded. */
@@ -28,7 +29,7 @@ pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_pr
  * on the module's account. Several threads may cut at once. */
 pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out);
 
-/* Appends the whole profile in the form that backends read. */
+/* Appends the roots of all slices, in the form that backends read. */
 void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out);
 
 /* A function's view in a slice that was read back, or NULL. */

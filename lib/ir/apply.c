@@ -1,6 +1,6 @@
 /* Leaves a module as if it had been compiled with the mended profile, short of inlining.
  *
- * The backends run LLVM's loader again, on the whole profile and with other modules' functions at hand. That
+ * The backends run LLVM's loader again, on the slices' roots and with other modules' functions at hand. That
  * run inlines and promotes. It replaces entry counts and call weights but keeps branch weights, and it comes
  * too late to steer the thin link. So apply must leave behind:
  *
@@ -9,7 +9,7 @@
  * - branch weights, except in a function with probes that runs in several contexts. There each copy is to get
  *   the weights of its own context from the backend. From lines the loader infers too poorly for that.
  *
- * The backends have no root for a function that shares its symbol with another, so what apply gives it stays.
+ * Most functions have no root in a slice, so what apply gives them stays.
  */
 #include "ir/apply.h"
 

@@ -95,7 +95,7 @@ static void walk(placer *self, pm_context *host, const pm_body *code, uint32_t d
   pm_inline_candidate call = {.host = host, .host_code = code, .depth = depth};
   for (uint32_t i = 0; i < host->children.count;)
     i = offer_children(self, call, i);
-  if (!self->root->is_placed)
+  if (self->fitter->decides && !self->root->is_placed)
     offer_plain_calls(self, call);
   PM_PUSH(self->arena, self->hosts, host);
 }

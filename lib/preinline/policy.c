@@ -23,7 +23,8 @@ enum {
   SMALLEST_BUDGET = 500,
   LARGEST_BUDGET = 10000,
 
-  /* The limits above suit programs up to this size, and grow with larger ones up to that many times. */
+  /* HOT_SIZE, LARGEST_SIZE and SMALLEST_BUDGET suit programs up to this size. They grow with larger ones, up
+     to that many times. */
   USUAL_PROGRAM_SIZE = 1000000,
   LARGEST_ALLOWANCE = 3,
 };

@@ -14,6 +14,9 @@ compile() {
   llvm-ar rc libwork.a work.o apart.o user.o
 }
 compile
+# Only a call that is still to be inlined gets into a job's profile.
+printf '%s\n' user:20000:10000 ' 1: 10000' ' 2: apart:10000' '  1: 10000' '  !CFGChecksum: 1' ' !CFGChecksum: 1' |
+  tee -a left.prof >>right.prof
 blocks distributed.md '```bash' >page.sh
 sed -i 's/ -o app/ -Wl,--undefined=user -Xthinlto-distributor=given&/' page.sh
 relink() {
@@ -27,7 +30,7 @@ favours app right
 example_runs ./app
 expect link.log '100.0% mended'
 [ "$(grep -Ec ' [0-9a-f]{40} given$' jobs.log)" = 4 ] || fail "each job should have one profile: $(cat jobs.log)"
-[ "$(grep -F 'work.o at' jobs.log | grep -Eo '[0-9a-f]{40}')" != "$(grep -F 'apart.o at' jobs.log | grep -Eo '[0-9a-f]{40}')" ] ||
+[ "$(grep -F 'work.o at' jobs.log | grep -Eo '[0-9a-f]{40}')" != "$(grep -F 'user.o at' jobs.log | grep -Eo '[0-9a-f]{40}')" ] ||
   fail "unrelated jobs share a profile"
 [ ! -e app.profmend-dtlto ] || fail "the folder was left"
 profmend shapes app -o app.shapes
