@@ -20,6 +20,7 @@ pm_profile *pm_match(pm_arena *arena, const pm_profile *profile, const pm_progra
   pm_profile *mended = pm_profile_new(arena, profile->names, profile->kind);
   mended->kind.has_md5_names = false;
   mended->summary = profile->summary;
+  pm_map_reserve(arena, &mended->roots_by_guid, profile->roots.count);
 
   findings->old_shapes = pm_matcher_gather(&matcher);
   findings->is_unrelated = !pm_matcher_pair(&matcher);

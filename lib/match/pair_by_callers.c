@@ -147,13 +147,12 @@ void pm_pair_by_callers(pm_matcher *matcher, pm_vote_queue *queue) {
       if (matcher->pairs.items[queue->voters]->old->counts)
         PM_PUSH(arena, sampled, matcher->pairs.items[queue->voters]);
     pm_pairs_align(matcher, sampled, false);
-    PM_EACH (pair, sampled)
-      pm_pair_vote(matcher, matcher->arena, *pair, &queue->cast);
+    pm_pairs_vote(matcher, sampled, queue->arena, &queue->cast);
     merge_votes(matcher, arena, &queue->cast);
     count_votes(matcher, arena, &queue->cast);
     PM_EACH (cast, queue->cast)
       if (is_pending(matcher, cast))
-        PM_PUSH(matcher->arena, queue->refused, *cast);
+        PM_PUSH(queue->arena, queue->refused, *cast);
     queue->cast.count = 0;
     pm_arena_reset(arena);
   } while (queue->voters < matcher->pairs.count);

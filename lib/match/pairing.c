@@ -121,24 +121,24 @@ static void expand_helpers(pm_matcher *matcher, pm_vote_queue *queue) {
     matcher->expanded_at = matcher->pairs.count;
     /* What is expanded, and what is not, changes how a refused vote looks. */
     PM_EACH (vote, queue->refused)
-      PM_PUSH(matcher->arena, queue->cast, *vote);
+      PM_PUSH(queue->arena, queue->cast, *vote);
     queue->refused.count = 0;
     pm_pairs loose = {0};
     for (uint32_t i = 0; i < matcher->expanded_at; i++)
       if (matcher->pairs.items[i]->has_loose_ends && (i >= seen || is_outdated(matcher->pairs.items[i])))
-        PM_PUSH(matcher->arena, loose, matcher->pairs.items[i]);
+        PM_PUSH(queue->arena, loose, matcher->pairs.items[i]);
     pm_pairs_align(matcher, loose, true);
     PM_EACH (pair, loose) {
       mark_expanded(&(*pair)->old_frames);
       mark_expanded(&(*pair)->new_frames);
-      pm_pair_vote(matcher, matcher->arena, *pair, &queue->cast);
     }
+    pm_pairs_vote(matcher, loose, queue->arena, &queue->cast);
     pm_pair_by_callers(matcher, queue);
   }
 }
 
 bool pm_matcher_pair(pm_matcher *matcher) {
-  pm_vote_queue queue = {0};
+  pm_vote_queue queue = {.arena = pm_arena_new()};
   pair_as_dictated(matcher);
   pair_equal_names(matcher);
   pm_names_analyse_free(matcher);
@@ -167,6 +167,7 @@ bool pm_matcher_pair(pm_matcher *matcher) {
   bool is_own = is_related(matcher);
   if (!is_own)
     keep_only_unchanged(matcher);
-  pm_matcher_share(matcher);
+  pm_matcher_share(matcher, queue.arena);
+  pm_arena_free(queue.arena);
   return is_own;
 }

@@ -32,8 +32,8 @@ void pm_pair_by_body(pm_matcher *matcher);
 /* Between what a pair left unmatched and the functions that are called beside it. */
 void pm_pair_by_halves(pm_matcher *matcher);
 
-/* A zeroed queue is empty. */
 typedef struct pm_vote_queue {
+  pm_arena *arena;
   uint32_t voters; /* The pairs before this one have voted. */
   pm_votes cast;   /* Not yet counted. */
   pm_votes refused;

@@ -49,6 +49,8 @@ static void add_namesake(finder *self, const pm_name *name, const pm_shape *shap
 }
 
 static void add_old(finder *self, const pm_shapes *shapes) {
+  pm_map_reserve(self->arena, &self->sets.shapes, shapes->list.count);
+  pm_map_reserve(self->arena, &self->old_labels, shapes->list.count);
   PM_EACH (each, shapes->list) {
     pm_shape *shape = *each;
     if (shape->is_overridden)

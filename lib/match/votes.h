@@ -14,9 +14,10 @@ typedef struct pm_vote {
 
 typedef PM_VECTOR(pm_vote) pm_votes;
 
-/* Adds the votes of an aligned pair's direct calls, but for those that only confirm an old function's one
+/* Adds the votes of the aligned pairs' direct calls, but for those that only confirm an old function's one
  * pair. */
-void pm_pair_vote(const pm_matcher *matcher, pm_arena *arena, const pm_pair *pair, pm_votes *votes);
+void pm_pairs_vote(pm_matcher *matcher, pm_pairs pairs, pm_arena *arena, pm_votes *votes);
 
-/* Splits the base profile of each function that is in several pairs as its calls are split. */
-void pm_matcher_share(pm_matcher *matcher);
+/* Splits the base profile of each function that is in several pairs as its calls are split. The arena is for
+ * its votes. */
+void pm_matcher_share(pm_matcher *matcher, pm_arena *arena);

@@ -18,6 +18,7 @@ static pm_profile *gather_roots(const pm_fitter *fitter, const pm_profile *input
   result->kind.has_unique_names = true;
   result->symbols = input->symbols;
   result->summary = input->summary;
+  pm_map_reserve(fitter->arena, &result->roots_by_guid, input->roots.count);
   PM_EACH (node, fitter->accounts) {
     const pm_account *account = (const pm_account *)*node;
     if (says_anything(account))
@@ -39,6 +40,7 @@ pm_profile *pm_profile_fit(pm_arena *arena, pm_profile *profile, const pm_progra
                       .allowance = allowance,
                       .decides = pm_policy_decides(profile->kind, allowance),
                       .never_inlines = options.never_inlines};
+  pm_map_reserve(fitter.scratch, &fitter.accounts_by_guid, profile->roots.count);
   pm_accounts_open(&fitter, profile);
   pm_contexts_place(&fitter);
   pm_profile *result = gather_roots(&fitter, profile);

@@ -292,6 +292,7 @@ void pm_binary_write(const pm_profile *profile, bool compresses, pm_buffer *out)
   PM_EACH (root, profile->roots)
     PM_PUSH(self.scratch, self.roots, *root);
   PM_SORT(self.roots, compare_roots);
+  pm_map_reserve(self.scratch, &self.places, self.roots.count);
   PM_EACH (root, self.roots)
     list_context(&self, *root, true);
   write_file(&self);

@@ -87,6 +87,8 @@ static pm_profile *flatten(pm_arena *arena, const pm_profile *profile, bool may_
   flat->summary = profile->summary;
   pm_arena *lists = pm_arena_new(), *scratch = pm_arena_new();
   pm_map groups = {0};
+  pm_map_reserve(lists, &groups, profile->roots.count);
+  pm_map_reserve(arena, &flat->roots_by_guid, profile->roots.count);
   PM_EACH (root, profile->roots)
     group(lists, &groups, flat, *root);
   PM_EACH (sum, flat->roots) {

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "support/vector.h"
+
 /* Under AddressSanitizer each allocation is a chunk of its own, so that overruns are seen. */
 #if defined(__SANITIZE_ADDRESS__)
 #define SHARE_CHUNKS 0
@@ -19,7 +21,10 @@
 
 /* Chunks grow with their arena. From HUGE_PAGE up they are mapped as huge pages: a whole program's names and
  * contexts are visited in no order, and with small pages a third of that time goes to address translation. */
-enum { ALIGNMENT = 8, FIRST_CHUNK = 32 << 10, HUGE_PAGE = 2 << 20, LARGEST_CHUNK = 16 << 20 };
+enum { ALIGNMENT = 8, USUAL_CHUNK = 32 << 10, HUGE_PAGE = 2 << 20, LARGEST_CHUNK = 16 << 20 };
+
+/* Each input of a link has an arena, and most of those hold only a few hundred bytes. */
+enum { TINY_CHUNK = 1 << 10 };
 
 typedef struct chunk {
   struct chunk *next;
@@ -91,15 +96,16 @@ void pm_arena_free(pm_arena *arena) {
 }
 
 void *pm_arena_alloc(pm_arena *arena, size_t count, size_t size) {
-  size_t bytes, chunk_size = arena->current ? arena->current->size : FIRST_CHUNK;
+  size_t bytes, chunk_size = arena->current ? arena->current->size : 0;
   if (ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX / 2)
     return pm_checked(NULL);
-  if (!SHARE_CHUNKS || bytes > chunk_size / 8)
+  if (!SHARE_CHUNKS || bytes > PM_MAX(chunk_size, USUAL_CHUNK) / 8)
     return add_chunk(arena, sizeof(chunk) + bytes)->bytes;
   bytes = (bytes + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
   if (!arena->current || sizeof(chunk) + arena->used + bytes > chunk_size) {
+    bool is_tiny = !arena->current && bytes <= TINY_CHUNK / 2;
     arena->current =
-        add_chunk(arena, arena->current && chunk_size < LARGEST_CHUNK ? 2 * chunk_size : chunk_size);
+        add_chunk(arena, is_tiny ? TINY_CHUNK : PM_MIN(PM_MAX(2 * chunk_size, USUAL_CHUNK), LARGEST_CHUNK));
     arena->used = 0;
   }
   arena->used += bytes;

@@ -1,5 +1,9 @@
 #include "support/map.h"
 
+#include <stdckdint.h>
+
+enum { FIRST_CAPACITY = 16 };
+
 typedef struct pm_map_entry {
   uint64_t key;
   void *value;
@@ -17,15 +21,21 @@ void *pm_map_get(const pm_map *map, uint64_t key) {
   return map->capacity ? find(map, key)->value : NULL;
 }
 
+void pm_map_reserve(pm_arena *arena, pm_map *map, size_t count) {
+  pm_map old = *map;
+  while (count > (size_t)map->capacity / 4 * 3)
+    if (ckd_mul(&map->capacity, map->capacity ? map->capacity : FIRST_CAPACITY / 2, 2))
+      pm_checked(NULL);
+  if (map->capacity == old.capacity)
+    return;
+  map->entries = PM_NEW(arena, entry, map->capacity);
+  for (uint32_t i = 0; i < old.capacity; i++)
+    if (old.entries[i].value)
+      *find(map, old.entries[i].key) = old.entries[i];
+}
+
 void **pm_map_slot(pm_arena *arena, pm_map *map, uint64_t key) {
-  if (map->count >= map->capacity / 4 * 3) {
-    pm_map old = *map;
-    map->capacity = old.capacity ? 2 * old.capacity : 16;
-    map->entries = PM_NEW(arena, entry, map->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++)
-      if (old.entries[i].value)
-        *find(map, old.entries[i].key) = old.entries[i];
-  }
+  pm_map_reserve(arena, map, (size_t)map->count + 1);
   entry *found = find(map, key);
   if (!found->value) {
     found->key = key;

@@ -14,6 +14,10 @@ typedef struct pm_map {
 /* The key's value, or NULL. */
 void *pm_map_get(const pm_map *map, uint64_t key);
 
+/* Makes room for so many keys in all. A map that grows step by step leaves its smaller tables in the arena.
+ */
+void pm_map_reserve(pm_arena *arena, pm_map *map, size_t count);
+
 /* Where the key's value is kept. If that holds NULL the key is new, and the caller stores a pointer there
  * before using the map again. */
 void **pm_map_slot(pm_arena *arena, pm_map *map, uint64_t key);
