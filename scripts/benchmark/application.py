@@ -65,14 +65,14 @@ class Compiled:
                 *self.commands.link_flags, "-o", "program"]
 
 
-def _compile(lab: Lab, unit: Unit, profile: Path | None, flags: Sequence[str] = ()) -> tuple[Path, Cost]:
+def _compile(lab: Lab, unit: Unit, profile: Path | None, flags: Sequence[str]) -> tuple[Path, Cost]:
     command = [*build.COMPILER, *Kind.PROBES.flags, "-Wno-incompatible-pointer-types", *unit.flags,
                "-fno-omit-frame-pointer", *build.thin_flags(profile), *flags]
     return build.compile_source(lab, command, unit.folder, unit.source, [profile] if profile else [])
 
 
-def compile_all(lab: Lab, commands: Commands, profile: Path | None = None) -> Compiled:
-    results = lab.each(lambda unit: _compile(lab, unit, profile), [*commands.objects, *commands.members])
+def compile_all(lab: Lab, commands: Commands, profile: Path | None = None, flags: Sequence[str] = ()) -> Compiled:
+    results = lab.each(lambda unit: _compile(lab, unit, profile, flags), [*commands.objects, *commands.members])
     return Compiled(commands, profile, [file for file, _ in results], sum((cost for _, cost in results), Cost()))
 
 

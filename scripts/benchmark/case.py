@@ -106,7 +106,8 @@ class Case:
         return self.renamed_share >= MASS_RENAME_SHARE
 
     def edge_flows(self, profile: Path, salvage: bool = False) -> flows.Flows:
-        return flows.edge_flows(self.lab, self.new, self.kind, profile, salvage)
+        modules = flows.unoptimised_modules(self.lab, self.new, self.kind)
+        return flows.edge_flows(self.lab, modules, self.kind, profile, salvage)
 
     def flow_error(self, profile: Path, salvage: bool = False) -> float:
         return flows.error(self.edge_flows(self.fresh), self.edge_flows(profile, salvage))

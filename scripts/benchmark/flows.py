@@ -5,7 +5,7 @@ inference put on function entries and branch edges of the unoptimised program, g
 They are blind to call targets, so call-edge error makes the same comparison of the profiles' call targets.
 """
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from .build import Kind, compile_sources, loader_options
@@ -17,6 +17,9 @@ from .program import Program
 Flows = Mapping[str, int]
 
 LARGEST_COUNT = 2**28  # Keeps the sums that inference makes within LLVM's 32-bit branch weights.
+
+# These flags give bitcode that no pass has seen, whose functions are marked as wanting a profile.
+UNOPTIMISED = ["-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fprofile-sample-use=/dev/null"]
 
 _COUNT = re.compile(r"(:\s?)(\d+)\b")
 _BODY_LINE = re.compile(r" ([\d.]+): (\d+)(.*)")
@@ -39,6 +42,11 @@ def flattened(lab: Lab, profile: Path) -> Path:
         path.write_text("".join(map(scale, lines)))
 
     return lab.store.file("flat", "flat.prof", [lab.llvm_version, profile], make)
+
+
+def as_extbinary(lab: Lab, profile: Path) -> Path:
+    return lab.store.file("generated", "binary.prof", [profile], lambda path: lab.run(
+        "llvm-profdata", "merge", "--sample", "--extbinary", profile, "-o", path))
 
 
 def records(lab: Lab, profile: Path) -> dict[str, str]:
@@ -75,9 +83,7 @@ def _weights(assembly: str, module: int) -> Iterator[tuple[str, list[int]]]:
 
 
 def unoptimised_modules(lab: Lab, program: Program, kind: Kind) -> list[Path]:
-    """Bitcode that no pass has seen, whose functions are marked as wanting a profile."""
-    flags = ["-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fprofile-sample-use=/dev/null"]
-    return compile_sources(lab, program, kind, flags).files
+    return compile_sources(lab, program, kind, UNOPTIMISED).files
 
 
 def loader_command(module: Path, kind: Kind, profile: Path, salvage: bool) -> list[Word]:
@@ -87,18 +93,19 @@ def loader_command(module: Path, kind: Kind, profile: Path, salvage: bool) -> li
             f"-sample-profile-file={profile}", "-disable-sample-loader-inlining", *loader_options(salvage), module]
 
 
-def edge_flows(lab: Lab, program: Program, kind: Kind, profile: Path, salvage: bool = False) -> Flows:
-    """The flows that LLVM derives for the program. With `salvage`, its own stale matcher runs first."""
-    modules = unoptimised_modules(lab, program, kind)
+def edge_flows(lab: Lab, modules: Sequence[Path], kind: Kind, profile: Path, salvage: bool = False) -> Flows:
+    """The flows that LLVM derives for unoptimised modules. With `salvage`, its own stale matcher runs first."""
     flat = flattened(lab, profile)
+    # From ExtBinary the loader reads only the module's own functions, and salvage looks among the others too.
+    given = flat if salvage else as_extbinary(lab, flat)
 
-    def annotate(module: Path) -> str:
-        return lab.run(*loader_command(module, kind, flat, salvage), "-S").output
+    def annotate(index: int) -> list[tuple[str, list[int]]]:
+        return list(_weights(lab.run(*loader_command(modules[index], kind, given, salvage), "-S").output, index))
 
     def compute() -> Flows:
         places: dict[str, list[int]] = {}
-        for module, assembly in enumerate(lab.each(annotate, modules)):
-            for place, counts in _weights(assembly, module):
+        for weights in lab.each(annotate, range(len(modules))):
+            for place, counts in weights:
                 places.setdefault(place, counts)
         # The loader adds 1 to every weight, so 1 means that the edge was never taken.
         return {f"{place} {edge}": count for place, counts in places.items()

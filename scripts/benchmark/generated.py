@@ -145,8 +145,3 @@ def long_function(lab: Lab, calls: int) -> Generated:
         return [Function("long_function", 1000, [Statement("added", 1, None), *body] if is_new else body)]
 
     return _generate(lab, 1, 1, module)
-
-
-def as_extbinary(lab: Lab, profile: Path) -> Path:
-    return lab.store.file("generated", "binary.prof", [profile], lambda path: lab.run(
-        "llvm-profdata", "merge", "--sample", "--extbinary", profile, "-o", path))

@@ -1,89 +1,31 @@
 """Whole applications, by default GCC's cc1: what a stale profile costs to build with, and what it gains."""
-import re
 import shutil
 import statistics
-import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
-from .. import application, build, execution
-from ..application import Application, Compiled, Edit, Workload
+from .. import application, build, linked
+from ..application import Application, Edit
 from ..lab import Lab
-from ..memory import with_total_memory
-from ..process import BenchError, Cost
+from ..linked import CACHE, Build
+from ..process import Cost
 from ..selection import Selection, choose
 from ..tables import Table, number
 from ..timing import MEGABYTE, Trial, race
 
 TITLES = {"none": "No profile", "stock": "Stock, stale", "fresh": "Stock, fresh", "shapes": "profmend, stale"}
-CACHE = "cache"
-
-
-@dataclass(frozen=True)
-class Build:
-    compiled: Compiled
-    flags: Sequence[str]
-    folder: Path  # Holds the program, and the caches that its link filled.
-    link: Cost
-
-    @property
-    def binary(self) -> Path:
-        return self.folder / "program"
-
-
-def _link(lab: Lab, compiled: Compiled, flags: Sequence[str], ingredients: Sequence[object] = ()) -> Build:
-    """The ingredients stand for the flags."""
-    flags = [*flags, f"-Wl,--thinlto-cache-dir={CACHE}"]
-    folder, outcome = lab.timed(
-        "link", [compiled.link_command([]), ingredients, lab.timing_round],
-        lambda folder: with_total_memory(lambda: lab.run(*compiled.link_command(flags), folder=folder)))
-    return Build(compiled, flags, folder, outcome.cost)
 
 
 def _build(lab: Lab, program: Application, name: str) -> Build:
     commands = program.commands(lab, program.new)
     if name == "none":
-        return _link(lab, application.compile_all(lab, commands), [])
+        return linked.link(lab, application.compile_all(lab, commands), [])
     profiled = _build(lab, program, "none").binary if name == "fresh" else application.old_binary(lab, program)
     profiles = application.record(lab, profiled, program.training)
     if name == "shapes":
-        return _link(lab, application.compile_all(lab, commands),
-                     build.profmend_flags(lab, f"profile={profiles.profmend}"),
-                     [lab.profmend_version, profiles.profmend])
-    return _link(lab, application.compile_all(lab, commands, profiles.stock), build.stock_link_flags(profiles.stock),
-                 [profiles.stock])
-
-
-def instructions(lab: Lab, binary: Path, workload: Workload) -> int:
-    """Cachegrind without its simulation counts several times faster than callgrind."""
-    def count() -> int:
-        with tempfile.TemporaryDirectory() as folder:
-            workload.run(lab, ["valgrind", "--quiet", "--tool=cachegrind", "--cache-sim=no",
-                               f"--cachegrind-out-file={folder}/%p", stripped])
-            return sum(int(total) for counts in Path(folder).iterdir()
-                       for total in re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE))
-
-    stripped = execution.without_debug_info(lab, binary)
-    return lab.store.value("count", [stripped, workload.script], count)
-
-
-def _require_same_output(lab: Lab, builds: Sequence[Build], workload: Workload) -> None:
-    def output(each: Build) -> str:
-        return lab.store.value("output", [each.binary, workload.script],
-                               lambda: workload.run(lab, [each.binary]).output)
-
-    for each in builds:
-        if output(each) != output(builds[0]):
-            raise BenchError(f"{each.binary} prints something else than {builds[0].binary}")
-
-
-def _run_times(lab: Lab, builds: dict[str, Build], workload: Workload) -> dict[str, Cost]:
-    def trial(binary: Path) -> Trial:
-        return lambda _folder: workload.run(lab, [binary]).cost
-
-    return race(lab, [[each.binary for each in builds.values()], workload.script],
-                {name: trial(each.binary) for name, each in builds.items()}, runs=execution.TIMED_RUNS)
+        return linked.link_mended(lab, application.compile_all(lab, commands), profiles.profmend)
+    return linked.link(lab, application.compile_all(lab, commands, profiles.stock),
+                       build.stock_link_flags(profiles.stock), [profiles.stock])
 
 
 def _relinks(lab: Lab, builds: dict[str, Build], edit: Edit) -> list[str]:
@@ -104,10 +46,10 @@ def _relinks(lab: Lab, builds: dict[str, Build], edit: Edit) -> list[str]:
 def _figures(lab: Lab, program: Application, builds: dict[str, Build]) -> dict[str, list[float]]:
     """For each build, the columns of the application's table."""
     for workload in (program.trial, program.unseen):
-        _require_same_output(lab, list(builds.values()), workload)
-    counts = [lab.each(lambda each: instructions(lab, each.binary, workload), builds.values())
+        linked.require_same_output(lab, list(builds.values()), workload)
+    counts = [lab.each(lambda each: linked.instructions(lab, each.binary, workload), builds.values())
               for workload in (program.trial, program.unseen)]
-    times = _run_times(lab, builds, program.trial)
+    times = linked.run_times(lab, builds, program.trial)
     return {name: [*(column[index] / column[0] for column in counts), times[name].cpu / times["none"].cpu,
                    build.section_size(lab, each.binary, ".text") / MEGABYTE,
                    0 if name == "shapes" else each.compiled.cost.cpu, each.link.cpu, each.link.memory / MEGABYTE]

@@ -1,7 +1,7 @@
 """Converting a profile of 200,000 functions to ExtBinary, beside llvm-profdata."""
 from collections.abc import Iterator
 
-from .. import generated
+from .. import flows, generated
 from ..lab import Lab
 from ..selection import Selection
 from ..tables import Table, against
@@ -11,7 +11,7 @@ from ..timing import COST_HEADER, MEGABYTE, command_trial, cost_cells, race
 def run(lab: Lab, _selection: Selection) -> Iterator[Table]:
     text = generated.many_modules(lab, *generated.HUGE).profile
     rows = []
-    for name, profile in ("text", text), ("ExtBinary", generated.as_extbinary(lab, text)):
+    for name, profile in ("text", text), ("ExtBinary", flows.as_extbinary(lab, text)):
         stock, ours = race(lab, [profile], {
             "stock": command_trial(lab, "llvm-profdata", "merge", "--sample", "--extbinary", profile, "-o", "out"),
             "ours": command_trial(lab, lab.profmend, "convert", profile, "-o", "out"),

@@ -19,7 +19,7 @@ def _costs(lab: Lab, used: int) -> dict[str, Cost]:
     program = generated.many_modules(lab, *generated.HUGE, used)
     old, new = (build.compile_thin(lab, release, Kind.PROBES, flags=generated.UNOPTIMISED)
                 for release in (program.old, program.new))
-    profile = generated.as_extbinary(lab, program.profile)
+    profile = flows.as_extbinary(lab, program.profile)
     shapes = build.extract_shapes(lab, old.files)
 
     def mend(folder: Path, given: Path, *options: str) -> Cost:
