@@ -30,7 +30,7 @@ static inline uint32_t pm_backend_hot_import_limit(bool is_preinlined) {
 
 /* What the options of the backends depend on. */
 typedef struct pm_backend_facts {
-  bool has_profile, is_preinlined;
+  bool has_profile, has_probes, is_preinlined;
   pm_fs_encoding fs_encoding;
 } pm_backend_facts;
 

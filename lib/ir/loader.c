@@ -26,8 +26,8 @@ static bool put_on_standard_input(const pm_profile *profile, pm_error *error) {
 
 bool pm_module_load_profile(pm_module *module, const pm_profile *profile, bool is_flow_sensitive,
                             const pm_llvm_options *options, pm_error *error) {
-  pm_backend_options shared =
-      pm_backend_options_for((pm_backend_facts){true, false, is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE});
+  pm_backend_options shared = pm_backend_options_for(
+      (pm_backend_facts){true, .fs_encoding = is_flow_sensitive ? PM_FS_COUNTED : PM_FS_NONE});
   for (const char *const *option = shared.list; *option; option++)
     pm_llvm_option(*option);
   PM_EACH (option, *options)

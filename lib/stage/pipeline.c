@@ -33,6 +33,7 @@ bool pm_pipeline_mend(const pm_link_request *request, const pm_sources *sources,
   pm_fit_options thresholds = pm_llvm_options_for_fitting(&request->llvm_options, matched);
   mending->mended = pm_profile_fit(mending->arena, matched, mending->program, thresholds, &mending->findings);
   products->backend.has_profile = true;
+  products->backend.has_probes = mending->mended->kind.has_probes;
   products->backend.is_preinlined = mending->mended->kind.is_preinlined;
 
   pm_roots folded = pm_profile_fold_changed(mending->mended, mending->profile, &mending->findings);

@@ -54,6 +54,7 @@ bool pm_products_recall(pm_products *products, pm_pool *pool, pm_key key) {
   bool found = recall_modules(&products->rewritten, pool, &entry);
   if (found) {
     products->backend.has_profile = pm_cursor_uleb(&entry);
+    products->backend.has_probes = pm_cursor_uleb(&entry);
     products->backend.is_preinlined = pm_cursor_uleb(&entry);
     products->backend.fs_encoding = (pm_fs_encoding)pm_cursor_uleb(&entry);
     for (int i = 0; i < PM_PRODUCT_COUNT; i++) {
@@ -75,6 +76,7 @@ void pm_products_remember(const pm_products *products, pm_pool *pool, pm_key key
     pm_buffer_u64(&entry, result->key.high64);
   }
   pm_buffer_uleb(&entry, products->backend.has_profile);
+  pm_buffer_uleb(&entry, products->backend.has_probes);
   pm_buffer_uleb(&entry, products->backend.is_preinlined);
   pm_buffer_uleb(&entry, products->backend.fs_encoding);
   for (int i = 0; i < PM_PRODUCT_COUNT; i++)
