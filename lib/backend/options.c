@@ -30,8 +30,10 @@ pm_backend_options pm_backend_options_for(pm_backend_facts facts) {
     *next++ = facts.is_preinlined ? "-inline-savings-multiplier=5" : "-inline-savings-multiplier=4";
   }
   /* Fitting left only contexts that are small enough. Their code has grown by the compiler's inlining, past
-   * LLVM's limit of 3000, and a context that is refused loses its samples. */
-  *next++ = "-sample-profile-hot-inline-threshold=15000";
+   * LLVM's limit of 3000, and a context that is refused loses its samples. With probes, apply doubles the
+   * cost of large functions. */
+  *next++ = facts.has_probes ? "-sample-profile-hot-inline-threshold=30000"
+                             : "-sample-profile-hot-inline-threshold=15000";
   /* A backend optimises all that it imports, and drops what it has not inlined. LLVM's own limit of 100
    * instructions is far above what its inliner takes at a call that is not hot. The multipliers give
    * pm_backend_hot_import_limit, and LLVM's usual limit for the functions that apply asks for. */

@@ -143,9 +143,20 @@ static void prepare_function(applier *self, LLVMValueRef function) {
   PM_PUSH(self->arena, self->functions, found);
 }
 
+/* LLVM's cost-benefit analysis subtracts a callee's cold blocks from its cost, and so would copy any amount
+ * of them to each hot call. Twice the cost, less those blocks, is at least the whole size. */
+static void charge_for_cold_code(const applier *self, const sampled *function) {
+  enum { LARGE_SIZE = 600 }; /* Without the analysis, LLVM inlines this much at any hot call. */
+  const pm_context *counts = function->all ? function->all : function->base;
+  if (function->outline.size > LARGE_SIZE && pm_context_entry_count(counts, true) >= self->hot_count)
+    set_attribute(function->outline.function, "function-inline-cost-multiplier", "2");
+}
+
 static void finish_function(applier *self, const sampled *function) {
   const pm_outline *outline = &function->outline;
-  if (!self->frames.has_probes)
+  if (self->frames.has_probes)
+    charge_for_cold_code(self, function);
+  else
     pm_outline_weigh_lines(self->arena, outline, function->all ? function->all : function->base,
                            self->slice->kind.is_flow_sensitive);
   pm_outline_peel_switches(self->arena, outline);

@@ -14,6 +14,7 @@ pm_outline pm_function_outline(pm_frames *frames, LLVMValueRef function) {
   pm_frames_enter(frames, function);
   PM_EACH_BLOCK (block, function) {
     PM_EACH_INSTRUCTION (instruction, block) {
+      outline.size += !LLVMIsAIntrinsicInst(instruction);
       if (!is_telling(instruction, frames->has_probes))
         continue;
       pm_outline_site site = {instruction, outline.blocks.count, pm_frames_place(frames, instruction), NULL,

@@ -15,6 +15,7 @@ typedef struct pm_outline_site {
 
 typedef struct pm_outline {
   LLVMValueRef function;
+  uint32_t size; /* Its instructions, without intrinsics. */
   PM_VECTOR(LLVMBasicBlockRef) blocks;
   PM_VECTOR(pm_outline_site) sites;
   PM_VECTOR(pm_frame *) frames;

@@ -30,3 +30,26 @@ for linker in lld gold; do
   expect barely.ll 'call void @bulky'
   expect very.ll 'store volatile i32 300'
 done
+
+# Code that never runs is not free: a callee that is mostly cold stays out of line at a call that is barely hot.
+{
+  echo 'volatile int sink, never; void mostly_cold(void) { if (never) {'
+  seq 3000 | sed 's/.*/  sink = &;/'
+  echo '} } void caller(void) { mostly_cold(); }'
+} >cold.c
+clang "${CFLAGS[@]}" -fvisibility=protected -c cold.c
+with_checksums cold.o >cold.prof <<'END'
+caller:4000:2000
+ 1: 2000
+ 2: 2000 mostly_cold:2000
+ !CFGChecksum: @caller
+mostly_cold:4000:2000
+ 1: 2000
+ 2: 0
+ 3: 2000
+ !CFGChecksum: @mostly_cold
+END
+link_with lld profile=cold.prof quiet=yes -shared -Wl,--save-temps,-mllvm,-profile-summary-hot-count=1000 \
+  -Wl,-mllvm,-profile-summary-cold-count=10 cold.o -o cold.so
+show cold.o.4.opt.bc caller >caller.ll
+expect caller.ll 'call void @mostly_cold'

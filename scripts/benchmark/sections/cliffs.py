@@ -61,11 +61,22 @@ def _fan(callees: int) -> dict[str, str]:
             **_spread(leaves)}
 
 
+def _cold_callee(calls: int) -> dict[str, str]:
+    """Both the hot calls and the code that never runs in their callee grow."""
+    cold = "".join(f"    sink = x + {index};\n" for index in range(40 * calls))
+    body = "".join(f"  x = callee(x) ^ {index};\n" for index in range(calls))
+    return {"main.c": _main(4 * calls),
+            "work.c": "extern volatile unsigned sink; volatile unsigned never;\n"
+                      f"unsigned callee(unsigned x) {{\n  if (never) {{\n{cold}  }}\n  return x + sink;\n}}\n"
+                      f"unsigned work(unsigned x) {{\n{body}  return x;\n}}\n"}
+
+
 SHAPES: dict[str, tuple[Callable[[int], dict[str, str]], int]] = {
     "Cases of a switch": (_switch, 1500),
     "Branches of a function": (_function, 1000),
     "Depth of a chain of calls": (_chain, 200),
     "Callees from other modules": (_fan, 500),
+    "Calls of a mostly cold callee": (_cold_callee, 50),
 }
 
 
