@@ -19,6 +19,13 @@ int main(int argc, char **argv) {
       for (int i = 0; i < 1000; i++)
         after_call();
     }
+  if (!strcmp(argv[1], "many-calls"))
+    for (int round = 0; round < 100000; round++) {
+      for (int i = 0; i < 30; i++)
+        before_call(), getppid();
+      for (int i = 0; i < 3000; i++)
+        ordinary();
+    }
   if (!strcmp(argv[1], "unsupported"))
     for (int i = 0; i < 10000000; i++)
       unsupported(), ordinary();
@@ -28,6 +35,8 @@ build app -mno-red-zone app.c
 
 record -o app.prof --overhead=300 -- ./app calls 2>log
 near "$(entries app.prof before_call)" "$(entries app.prof after_call)" 35
+record -o app.prof --overhead=300 -- ./app many-calls 2>log
+near "$((100 * $(entries app.prof before_call)))" "$(entries app.prof ordinary)" 35
 
 # Work between short sleeps counts like work in one stretch, on a busy machine too, with timers and without.
 cat >server.c <<'END'

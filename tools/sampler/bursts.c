@@ -18,6 +18,7 @@
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
+#include "sampler/mean.h"
 #include "sampler/thread.h"
 
 /* In instructions. */
@@ -27,8 +28,8 @@ enum { BURST_LENGTH = 100000, SHORT_LENGTH = 5000, GROWTH_PER_BURST = 8 };
  * that ended within it would favour the code between calls, which runs slowly in cold caches. */
 enum { STOP_LIMIT = 64 };
 
-/* Bursts are short while they find more new blocks than this, in a moving mean over that many bursts. */
-enum { MANY_NEW_BLOCKS = 50, MEAN_SPAN = 32 };
+/* Bursts are short while their traces find more new blocks than this. */
+enum { MANY_NEW_BLOCKS = 50 };
 
 /* In instructions. The stops around a timing take as long as 200,000 of them, and vary by a fifth. */
 enum { TIMED_LENGTH = 1000000, SHORTEST_TIMING = 250000, ROUND_LENGTH = 4000000 };
@@ -38,8 +39,7 @@ enum { BLANK_TURN, TIMED_TURN };
 
 static int64_t next_length(pm_bursts *bursts) {
   int64_t grown = SHORT_LENGTH + GROWTH_PER_BURST * bursts->count++;
-  bursts->new_blocks -= bursts->new_blocks / MEAN_SPAN;
-  return bursts->new_blocks / MEAN_SPAN > MANY_NEW_BLOCKS ? PM_MIN(grown, BURST_LENGTH) : BURST_LENGTH;
+  return bursts->new_blocks > MANY_NEW_BLOCKS ? PM_MIN(grown, BURST_LENGTH) : BURST_LENGTH;
 }
 
 void pm_bursts_end(pm_bursts *bursts, pm_sampled *thread) {
@@ -57,7 +57,7 @@ static void run_ahead(pm_bursts *bursts, pm_sampled *thread, const struct user_r
   ptrace(PTRACE_GETREGSET, thread->id, pm_as_pointer(NT_X86_XSTATE), &vectors);
   const pm_trace *trace =
       pm_machine_run(bursts->machine, thread->id, registers, &bursts->vectors, (uint64_t)thread->budget);
-  bursts->new_blocks += trace->new_blocks;
+  pm_blend(&bursts->new_blocks, trace->new_blocks);
   thread->budget = ++thread->stops < STOP_LIMIT ? thread->budget - (int64_t)trace->instructions : 0;
   pm_tally_trace(bursts->tally, &thread->burst, bursts->machine, trace);
   thread->is_passing = trace->end == PM_TRACE_UNSUPPORTED && thread->budget > 0;

@@ -24,7 +24,7 @@ typedef struct pm_bursts {
   pm_tally *tally;
   int64_t count;              /* Of the bursts that were not timed. */
   int64_t turn, round_length; /* The bursts of this round so far, and their instructions. */
-  int64_t new_blocks;         /* A sum over the traces, in which old ones fade. */
+  double new_blocks;          /* A moving mean over the traces. */
   uint64_t blank_count;
   uint64_t blanks[PM_BLANK_TIMINGS]; /* What the stopwatch has lately shown for no instructions at all. */
   pm_vector_state vectors;

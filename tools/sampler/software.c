@@ -16,6 +16,7 @@
 
 #include "sampler/bursts.h"
 #include "sampler/deadline.h"
+#include "sampler/mean.h"
 #include "sampler/resume.h"
 #include "sampler/thread.h"
 #include "sampler/timer.h"
@@ -111,10 +112,6 @@ static bool is_in_system_call(const struct user_regs_struct *registers) {
   return (int64_t)registers->orig_rax >= 0;
 }
 
-static void blend(double *mean, double value) {
-  *mean += (value - *mean) / 16;
-}
-
 /* The period follows the mean cost of a sample, and grows with the number of threads that run at once. */
 static void take_timed_sample(tracer *self, tracee *thread, const struct user_regs_struct *registers) {
   pm_bursts_end(&self->bursts, &thread->sampled);
@@ -123,9 +120,9 @@ static void take_timed_sample(tracer *self, tracee *thread, const struct user_re
     return;
   pm_bursts_begin(&self->bursts, &thread->sampled, registers, seconds * 1e9);
   double now = pm_clock(CLOCK_MONOTONIC), own_time = pm_clock(CLOCK_PROCESS_CPUTIME_ID);
-  blend(&self->timed_cost, own_time - self->own_time);
-  blend(&self->timed_progress, seconds);
-  blend(&self->timed_pause, now - self->last_sample);
+  pm_blend(&self->timed_cost, own_time - self->own_time);
+  pm_blend(&self->timed_progress, seconds);
+  pm_blend(&self->timed_pause, now - self->last_sample);
   self->own_time = own_time;
   self->last_sample = now;
   self->period = fmax(shortest_gap,
@@ -287,14 +284,14 @@ static void interrupt_next(tracer *self, double now) {
  * length is random, so that it falls in step with nothing that the program does. */
 static void plan_next_sample(tracer *self, double now) {
   double own_time = pm_clock(CLOCK_PROCESS_CPUTIME_ID);
-  blend(&self->cost, own_time - self->own_time);
-  blend(&self->progress, self->recent_progress);
+  pm_blend(&self->cost, own_time - self->own_time);
+  pm_blend(&self->progress, self->recent_progress);
   self->own_time = own_time;
   self->recent_progress = 0;
   const double least_share = 0.05;
   double share = PM_MIN(1, PM_MAX(least_share, self->progress / self->pause));
   double pause = PM_MAX(shortest_pause, self->cost / self->overhead / share) * (0.5 + drand48());
-  blend(&self->pause, pause + self->cost);
+  pm_blend(&self->pause, pause + self->cost);
   self->next_sample = now + self->cost + pause;
 }
 
