@@ -23,12 +23,12 @@ pm_backend_options pm_backend_options_for(pm_backend_facts facts) {
   if (facts.is_preinlined)
     *next++ = "-hot-callsite-threshold=1000";
   /* LLVM then weighs the cycles that inlining a hot call saves against the callee's size, as it does with an
-   * instrumented profile. The counts of lines are too rough for that. Its usual multiplier of 8 buys the last
-   * few instructions with much code. */
-  if (facts.has_probes) {
+   * instrumented profile. The counts of lines are too rough for that. */
+  if (facts.has_probes)
     *next++ = "-inline-enable-cost-benefit-analysis";
-    *next++ = facts.is_preinlined ? "-inline-savings-multiplier=5" : "-inline-savings-multiplier=4";
-  }
+  /* Where it decides every hot call, its usual 8 buys the last few instructions with much code. */
+  if (facts.has_probes && !facts.is_preinlined)
+    *next++ = "-inline-savings-multiplier=4";
   /* Fitting left only contexts that are small enough. Their code has grown by the compiler's inlining, past
    * LLVM's limit of 3000, and a context that is refused loses its samples. With probes, apply doubles the
    * cost of large functions. */
