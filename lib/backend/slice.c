@@ -1,5 +1,6 @@
 #include "backend/slice.h"
 
+#include "backend/digest.h"
 #include "backend/options.h"
 #include "preinline/sites.h"
 #include "profile/edit.h"
@@ -21,6 +22,8 @@ struct pm_slicer {
   const pm_program *program;
   const pm_name *views_name;
   entry *entries; /* By the index of the name. */
+  pm_digests *digests;
+  pm_key header; /* A hash of the kind and the summary. */
 };
 
 static const pm_name *views_name(pm_names *names) {
@@ -101,23 +104,6 @@ static bool backends_need(const pm_slicer *self, const pm_name *name) {
   return self->entries[name->index].is_pending || self->profile->kind.is_flow_sensitive;
 }
 
-pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_program *program) {
-  pm_slicer *self = PM_NEW(arena, pm_slicer, 1);
-  *self = (pm_slicer){arena, profile, program, views_name(profile->names), NULL};
-  self->entries = PM_NEW(arena, entry, profile->names->count);
-  PM_EACH (root, profile->roots) {
-    entry *own = &self->entries[(*root)->name->index];
-    own->calls = survey(self, *root);
-    find_pending(self, own, *root, body_of(self, (*root)->name));
-  }
-  PM_EACH (root, profile->roots)
-    if (self->entries[(*root)->name->index].all)
-      add_to_all(self, *root, (*root)->head);
-  PM_EACH (symbol, profile->symbols)
-    self->entries[(*symbol)->index].is_listed = true;
-  return self;
-}
-
 /* A profile with only the root of the views, as LLVM takes an empty one to have no probes. LLVM is told to
  * keep `.__uniq.` suffixes whichever names it gets, and it inlines by other rules when there is a symbol list
  * at all. */
@@ -130,6 +116,36 @@ static pm_profile *start_like(pm_arena *arena, const pm_profile *whole, const pm
   if (whole->symbols.count)
     PM_PUSH(arena, part->symbols, views);
   return part;
+}
+
+static pm_key hash_header(const pm_slicer *self) {
+  pm_buffer bytes = {0};
+  pm_profile_write(start_like(self->arena, self->profile, self->views_name), PM_FORMAT_EXTBINARY, &bytes);
+  pm_key key = pm_key_of(pm_buffer_bytes(&bytes));
+  pm_buffer_free(&bytes);
+  return key;
+}
+
+pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_program *program) {
+  pm_slicer *self = PM_NEW(arena, pm_slicer, 1);
+  *self = (pm_slicer){arena, profile, program, views_name(profile->names), .entries = NULL};
+  self->entries = PM_NEW(arena, entry, profile->names->count);
+  PM_EACH (root, profile->roots) {
+    entry *own = &self->entries[(*root)->name->index];
+    own->calls = survey(self, *root);
+    find_pending(self, own, *root, body_of(self, (*root)->name));
+  }
+  self->header = hash_header(self);
+  self->digests = pm_digests_new(arena, profile, program);
+  PM_EACH (root, profile->roots) {
+    if (self->entries[(*root)->name->index].all)
+      add_to_all(self, *root, (*root)->head);
+    if (backends_need(self, (*root)->name))
+      pm_digests_add(self->digests, *root);
+  }
+  PM_EACH (symbol, profile->symbols)
+    self->entries[(*symbol)->index].is_listed = true;
+  return self;
 }
 
 /* LLVM looks a root up by symbol. A clone needs a copy, and a symbol of several functions can have none. */
@@ -193,7 +209,7 @@ static int compare_definitions(const void *a, const void *b) {
   return by_name ? by_name : PM_COMPARE(left->symbol->guid, right->symbol->guid);
 }
 
-pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
+void pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out) {
   pm_arena *scratch = pm_arena_new();
   pm_profile *slice = start_like(scratch, slicer->profile, slicer->views_name);
   pm_context *views = pm_profile_add(slice, slicer->views_name);
@@ -210,15 +226,25 @@ pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *ou
       *pm_context_add(scratch, views, all->site, all->name) = *all;
   }
   store_heads(scratch, views);
-  size_t start = out->size;
   pm_profile_write(slice, PM_FORMAT_EXTBINARY, out);
   pm_arena_free(scratch);
+}
 
-  /* The loader also reads the roots of declared functions, but only to order the functions top-down. */
-  pm_key digest = pm_key_of((pm_bytes){out->data + start, out->size - start});
+/* The loader orders functions top-down by the calls in their roots, those of declared functions too. */
+static pm_key add_calls(const pm_slicer *self, pm_key digest, const pm_name *name) {
+  return pm_key_add_number(digest, backends_need(self, name) ? self->entries[name->index].calls : 0);
+}
+
+pm_key pm_slicer_digest(const pm_slicer *slicer, const pm_scan *scan) {
+  pm_key digest = slicer->header;
+  PM_EACH (definition, scan->definitions) {
+    const pm_name *name = definition->body->name;
+    const pm_function *function = pm_program_find(slicer->program, name);
+    digest = pm_key_add_number(digest, pm_function_owns_name(function));
+    digest = add_calls(slicer, pm_key_join(digest, pm_digests_get(slicer->digests, name)), name);
+  }
   PM_EACH (name, scan->declarations)
-    digest =
-        pm_key_add_number(digest, backends_need(slicer, *name) ? slicer->entries[(*name)->index].calls : 0);
+    digest = add_calls(slicer, digest, *name);
   return digest;
 }
 

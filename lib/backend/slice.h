@@ -25,9 +25,11 @@ typedef struct pm_slicer pm_slicer;
 
 pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_program *program);
 
-/* Appends the slice, and returns a digest of all that the module's backend can read from the whole profile
- * on the module's account. Several threads may cut at once. */
-pm_key pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out);
+/* Appends the slice. Several threads may cut at once. */
+void pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out);
+
+/* A hash of all that a backend can read from the profile on account of this module's code. */
+pm_key pm_slicer_digest(const pm_slicer *slicer, const pm_scan *scan);
 
 /* Appends the roots of all slices, in the form that backends read. */
 void pm_slicer_write_whole(const pm_slicer *slicer, pm_buffer *out);

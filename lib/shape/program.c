@@ -81,6 +81,7 @@ static void add_variant(pm_arena *arena, pm_program *program, const variant *fou
   pm_function *function = pm_program_find(program, shape->name);
   if (!found->is_dead && (!function->shape || found->prevails))
     function->shape = shape;
+  function->copies += copies->count;
   PM_PUSH(arena, program->shapes.list, shape);
 }
 

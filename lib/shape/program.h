@@ -8,6 +8,7 @@ typedef struct pm_function {
   const pm_shape *shape;           /* NULL when it is only declared, or has no probes or lines. */
   const pm_definition *definition; /* The one that prevails; NULL when it survives only inlined. */
   uint32_t module;                 /* That holds the definition. */
+  uint32_t copies;                 /* The modules that hold code of it, inlined or not. */
   pm_name_list
       clones;    /* The symbols that LLVM has split it into, such as `f.resume`. `definition` has them all. */
   bool has_code; /* Some code of the link can take its samples. */

@@ -20,7 +20,11 @@ static bool is_worth_applying(const pm_mending *mending) {
 /* A slice is cut as its job starts, so each worker's thread holds only one. */
 static void make_job(const void *shared, uint32_t module, pm_job *job, pm_buffer *slice) {
   const applying *self = shared;
-  pm_key digest = self->slicer ? pm_slicer_cut(self->slicer, self->scans.items[module], slice) : (pm_key){0};
+  pm_key digest = {0};
+  if (self->slicer) {
+    pm_slicer_cut(self->slicer, self->scans.items[module], slice);
+    digest = pm_slicer_digest(self->slicer, self->scans.items[module]);
+  }
   job->slice = pm_buffer_bytes(slice);
   if (self->kept_slices)
     pm_buffer_append(&self->kept_slices[module], slice->data, slice->size);

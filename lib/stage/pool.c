@@ -75,6 +75,7 @@ static void run_job(void *shared, uint32_t position, uint32_t thread) {
 
   pm_result *result = &self->results.items[index];
   result->key = pm_key_join(pm_key_add_number(job.bitcode.content, job.kind), job.rewriting.digest);
+  result->key = pm_key_join(result->key, pm_key_of(job.slice));
   pm_error error;
   if (!pm_cache_get(&self->pool->cache, result->key, &result->output)) {
     if (pm_worker_run(&self->pool->workers[thread], &job, &result->output.file, &error)) {

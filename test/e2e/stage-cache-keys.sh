@@ -5,13 +5,16 @@ source "$(dirname "$0")/stage.bash"
 cat >caller.c <<'END'
 void choose(int);
 void caller(int x) { choose(x); }
+int neighbour(void) { return 2; }
 END
 cat >choose.c <<'END'
 void left(void), right(void), after(void);
 void choose(int x) { if (x) left(); else right(); after(); }
 END
 echo 'int apart(void) { return 1; }' >apart.c
-clang "${CFLAGS[@]}" -fvisibility=protected -c caller.c choose.c apart.c
+# This module imports from the caller's, but nothing that inlines choose.
+echo 'int neighbour(void); int importer(void) { return neighbour(); }' >importer.c
+clang "${CFLAGS[@]}" -fvisibility=protected -c caller.c choose.c apart.c importer.c
 # profile LEFT RIGHT. Only the backend applies these two counts, and swapping them leaves the summary alone.
 profile() {
   with_checksums caller.o choose.o apart.o <<END
@@ -36,12 +39,12 @@ for linker in lld gold; do
   cache=-Wl,-plugin-opt=cache-dir=$linker.cache
   [ $linker = gold ] || cache=-Wl,--thinlto-cache-dir=$linker.cache
   for side in left right; do
-    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o -o a.so
+    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o importer.o -o a.so
     mv a.so $side.so
-    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o -o a.so "$cache"
+    link_with $linker profile=$side.prof quiet=yes -shared caller.o choose.o apart.o importer.o -o a.so "$cache"
     cmp $side.so a.so
   done
   ! cmp -s left.so right.so || fail "the two profiles should give different code"
   entries=$(find $linker.cache -name 'llvmcache-*' | wc -l)
-  [ "$entries" = 5 ] || fail "$linker: $entries backends ran; apart.o should have been reused"
+  [ "$entries" = 6 ] || fail "$linker: $entries backends ran; apart.o and importer.o should have been reused"
 done
