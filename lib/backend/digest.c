@@ -6,18 +6,22 @@
 
 typedef struct entry {
   pm_key sum;
+  pm_key calls; /* The set of callers and callees under its root. */
   const pm_context *last_root;
   uint32_t contexts; /* How many it has had so far in that root. */
 } entry;
 
 struct pm_digests {
+  pm_arena *arena;
   const pm_program *program;
   bool has_probes;
   entry *entries; /* By the index of the name. */
+  PM_VECTOR(uint64_t) edges;
 };
 
 pm_digests *pm_digests_new(pm_arena *arena, const pm_profile *profile, const pm_program *program) {
-  pm_digests digests = {program, profile->kind.has_probes, PM_NEW(arena, entry, profile->names->count)};
+  pm_digests digests = {
+      arena, program, profile->kind.has_probes, PM_NEW(arena, entry, profile->names->count), {0}};
   return pm_arena_copy(arena, &digests, sizeof digests);
 }
 
@@ -65,10 +69,40 @@ static void file(pm_digests *self, const pm_context *root, const pm_context *con
   own->sum = (pm_key){own->sum.low64 + key.low64, own->sum.high64 + key.high64};
 }
 
-void pm_digests_add(pm_digests *digests, const pm_context *root) {
-  file(digests, root, root);
+static void list_edges(pm_digests *self, const pm_context *context) {
+  PM_EACH (record, context->records)
+    PM_EACH (target, record->targets)
+      PM_PUSH(self->arena, self->edges, pm_hash_add(context->name->guid, target->name->guid));
+  PM_EACH (child, context->children) {
+    PM_PUSH(self->arena, self->edges, pm_hash_add(context->name->guid, (*child)->name->guid));
+    list_edges(self, *child);
+  }
 }
 
-pm_key pm_digests_get(const pm_digests *digests, const pm_name *function) {
-  return digests->entries[function->index].sum;
+static int compare_edges(const void *a, const void *b) {
+  return PM_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static pm_key hash_calls(pm_digests *self, const pm_context *root) {
+  self->edges.count = 0;
+  list_edges(self, root);
+  PM_SORT(self->edges, compare_edges);
+  pm_key key = {root->name->guid, 0};
+  PM_EACH (edge, self->edges)
+    if (edge == self->edges.items || edge[-1] != *edge)
+      key = pm_key_add_number(key, *edge);
+  return key;
+}
+
+void pm_digests_add(pm_digests *digests, const pm_context *root) {
+  file(digests, root, root);
+  digests->entries[root->name->index].calls = hash_calls(digests, root);
+}
+
+pm_key pm_digests_of_definition(const pm_digests *digests, const pm_name *function) {
+  return pm_key_join(digests->entries[function->index].sum, pm_digests_of_declaration(digests, function));
+}
+
+pm_key pm_digests_of_declaration(const pm_digests *digests, const pm_name *function) {
+  return digests->entries[function->index].calls;
 }

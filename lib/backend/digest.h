@@ -13,4 +13,8 @@ pm_digests *pm_digests_new(pm_arena *arena, const pm_profile *profile, const pm_
 /* The result does not depend on the order in which roots are added. */
 void pm_digests_add(pm_digests *digests, const pm_context *root);
 
-pm_key pm_digests_get(const pm_digests *digests, const pm_name *function);
+pm_key pm_digests_of_definition(const pm_digests *digests, const pm_name *function);
+
+/* The loader reads the root of a declared function too, but only for its calls, to order functions top-down.
+ */
+pm_key pm_digests_of_declaration(const pm_digests *digests, const pm_name *function);

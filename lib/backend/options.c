@@ -14,6 +14,9 @@ pm_backend_options pm_backend_options_for(pm_backend_facts facts) {
   *next++ = "-salvage-unused-profile=false";
   *next++ = "-min-functions-for-staleness-error=4294967295";
   *next++ = "-no-warn-sample-unused";
+  /* The loader's order in a cycle would follow the counts of functions that the module only declares. Every
+   * change to those would then have to recompile it. */
+  *next++ = "-sort-profiled-scc-member=false";
   /* LLVM's choice for probes serves lines as well. */
   *next++ = "-enable-ext-tsp-block-placement";
   /* A call that never runs in an inlined copy must lose the weight that it brought from the original. */

@@ -10,7 +10,6 @@
 /* What is known of one name. */
 typedef struct entry {
   pm_context *all;   /* Its PM_VIEW_ALL. */
-  uint64_t calls;    /* A hash of the call graph under its root. */
   bool is_mentioned; /* Anywhere in the profile. */
   bool is_listed;    /* In the symbol list. */
   bool is_pending;   /* The backends are to inline it, or into it. */
@@ -69,23 +68,16 @@ static void add_to_all(pm_slicer *self, const pm_context *context, uint64_t entr
   add_to_view(self->arena, self->profile, *all, context, body);
 }
 
-/* Returns a hash of the calls that the context and those below it make, without their places. */
-static uint64_t survey(pm_slicer *self, const pm_context *context) {
+static void survey(pm_slicer *self, const pm_context *context) {
   self->entries[context->name->index].is_mentioned = true;
-  uint64_t calls = context->name->guid;
-  PM_EACH (record, context->records) {
-    PM_EACH (target, record->targets) {
+  PM_EACH (record, context->records)
+    PM_EACH (target, record->targets)
       self->entries[target->name->index].is_mentioned = true;
-      calls = pm_hash_add(pm_hash_add(calls, target->name->guid), target->count);
-    }
-  }
   PM_EACH (child, context->children) {
-    uint64_t entries = pm_context_entry_count(*child, self->profile->kind.has_probes);
     if (!((*child)->attributes & PM_DUPLICATED_INTO_BASE))
-      add_to_all(self, *child, entries);
-    calls = pm_hash_add(pm_hash_add(calls, survey(self, *child)), entries);
+      add_to_all(self, *child, pm_context_entry_count(*child, self->profile->kind.has_probes));
+    survey(self, *child);
   }
-  return calls;
 }
 
 static void find_pending(pm_slicer *self, entry *root, const pm_context *host, const pm_body *code) {
@@ -131,9 +123,8 @@ pm_slicer *pm_slicer_new(pm_arena *arena, const pm_profile *profile, const pm_pr
   *self = (pm_slicer){arena, profile, program, views_name(profile->names), .entries = NULL};
   self->entries = PM_NEW(arena, entry, profile->names->count);
   PM_EACH (root, profile->roots) {
-    entry *own = &self->entries[(*root)->name->index];
-    own->calls = survey(self, *root);
-    find_pending(self, own, *root, body_of(self, (*root)->name));
+    survey(self, *root);
+    find_pending(self, &self->entries[(*root)->name->index], *root, body_of(self, (*root)->name));
   }
   self->header = hash_header(self);
   self->digests = pm_digests_new(arena, profile, program);
@@ -230,21 +221,16 @@ void pm_slicer_cut(const pm_slicer *slicer, const pm_scan *scan, pm_buffer *out)
   pm_arena_free(scratch);
 }
 
-/* The loader orders functions top-down by the calls in their roots, those of declared functions too. */
-static pm_key add_calls(const pm_slicer *self, pm_key digest, const pm_name *name) {
-  return pm_key_add_number(digest, backends_need(self, name) ? self->entries[name->index].calls : 0);
-}
-
 pm_key pm_slicer_digest(const pm_slicer *slicer, const pm_scan *scan) {
   pm_key digest = slicer->header;
   PM_EACH (definition, scan->definitions) {
     const pm_name *name = definition->body->name;
     const pm_function *function = pm_program_find(slicer->program, name);
     digest = pm_key_add_number(digest, pm_function_owns_name(function));
-    digest = add_calls(slicer, pm_key_join(digest, pm_digests_get(slicer->digests, name)), name);
+    digest = pm_key_join(digest, pm_digests_of_definition(slicer->digests, name));
   }
   PM_EACH (name, scan->declarations)
-    digest = add_calls(slicer, digest, *name);
+    digest = pm_key_join(digest, pm_digests_of_declaration(slicer->digests, *name));
   return digest;
 }
 

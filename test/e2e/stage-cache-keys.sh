@@ -12,8 +12,8 @@ void left(void), right(void), after(void);
 void choose(int x) { if (x) left(); else right(); after(); }
 END
 echo 'int apart(void) { return 1; }' >apart.c
-# This module imports from the caller's, but nothing that inlines choose.
-echo 'int neighbour(void); int importer(void) { return neighbour(); }' >importer.c
+# This module imports from the caller's, but nothing that inlines choose. It only declares the caller.
+echo 'void caller(int), (*hook)(int) = caller; int neighbour(void); int importer(void) { return neighbour(); }' >importer.c
 clang "${CFLAGS[@]}" -fvisibility=protected -c caller.c choose.c apart.c importer.c
 # profile LEFT RIGHT. Only the backend applies these two counts, and swapping them leaves the summary alone.
 profile() {
@@ -23,7 +23,9 @@ caller:4000:1000
  2: choose:3000
   1: 1000
   2: $1
+  3: $1 left:$1
   4: $2
+  5: $2 right:$2
   6: 1000
   !CFGChecksum: @choose
  !CFGChecksum: @caller
