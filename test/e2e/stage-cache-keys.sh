@@ -23,9 +23,9 @@ caller:4000:1000
  2: choose:3000
   1: 1000
   2: $1
-  3: $1 left:$1
+  3: $1 left:$((5000 + $1))
   4: $2
-  5: $2 right:$2
+  5: $2 right:$((5000 + $2))
   6: 1000
   !CFGChecksum: @choose
  !CFGChecksum: @caller
